@@ -1,0 +1,12 @@
+import { defineConfig } from "@playwright/test";
+import { findChromium } from "./.ci/chromium.mjs";
+
+export default defineConfig({
+  testDir: "web/e2e",
+  testMatch: "*.spec.ts",
+  reporter: "list",
+  workers: 2,
+  timeout: 60_000,
+  expect: { timeout: 15_000 },
+  use: { viewport: { width: 1440, height: 900 }, launchOptions: { executablePath: findChromium() } },
+});

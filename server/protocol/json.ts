@@ -1,0 +1,71 @@
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+const MAX_DEPTH = 100;
+
+/** Turns any value into JSON data and never throws. What JSON cannot hold becomes a label such as `[Circular]`. */
+export function toJson(value: unknown): Json {
+  return convert(value, []) ?? null;
+}
+
+export const stringify = (value: unknown): string => JSON.stringify(toJson(value));
+
+/** Strings stay as they are, nothing becomes empty text, and everything else becomes JSON. */
+export function toText(value: unknown): string {
+  if (typeof value === "string") return value;
+  return value === null || value === undefined ? "" : stringify(value);
+}
+
+/** Undefined when the text is not JSON. */
+export function tryParse(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+function convert(value: unknown, ancestors: object[]): Json | undefined {
+  switch (typeof value) {
+    case "number":
+      return Number.isFinite(value) ? value : `[${value}]`;
+    case "bigint":
+      return `[BigInt ${value}]`;
+    case "symbol":
+      return `[${value.toString()}]`;
+    case "function":
+      return `[Function ${value.name || "anonymous"}]`;
+    case "object":
+      break;
+    default:
+      return value as Json | undefined;
+  }
+  if (value === null) return null;
+  if (ancestors.includes(value)) return "[Circular]";
+  if (ancestors.length >= MAX_DEPTH) return `[Nested deeper than ${MAX_DEPTH}]`;
+  ancestors.push(value);
+  try {
+    return convertObject(value, (child) => convert(child, ancestors));
+  } catch {
+    return "[Unreadable object]"; // A getter, proxy or toJSON threw.
+  } finally {
+    ancestors.pop();
+  }
+}
+
+function convertObject(value: object, child: (value: unknown) => Json | undefined): Json | undefined {
+  if (ArrayBuffer.isView(value) || value instanceof ArrayBuffer) {
+    return `[${value.constructor.name} of ${value.byteLength} bytes]`;
+  }
+  if ("toJSON" in value && typeof value.toJSON === "function") return child(value.toJSON());
+  if (Array.isArray(value) || value instanceof Set || value instanceof Map) {
+    return Array.from(value as Iterable<unknown>, (item) => child(item) ?? null);
+  }
+  if (value instanceof Error) return { name: value.name, message: value.message };
+  if (value instanceof Promise || value instanceof RegExp) return String(value);
+  const entries = Object.entries(value).map(([key, item]) => [key, child(item)]);
+  return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+}

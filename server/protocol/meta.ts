@@ -1,0 +1,21 @@
+export type Mode = "developer" | "user";
+
+/** `GET /meta`. The names are those of Microsoft's DevUI. */
+export interface Meta {
+  ui_mode: Mode;
+  version: string;
+  framework: string;
+  runtime: string;
+  capabilities: { instrumentation: boolean; openai_proxy: boolean; deployment: boolean };
+  auth_required: boolean;
+}
+
+export const MAX_BODY_BYTES = 32 * 1024 * 1024;
+
+/** A random id that the browser keeps. In user mode it decides whose conversations a request sees. */
+export const VISITOR_HEADER = "x-devui-visitor";
+
+/** Browsers cannot set headers on a WebSocket, so credentials travel as subprotocols, in base64url. */
+export const SOCKET_PROTOCOL = "devui";
+export const TOKEN_PROTOCOL_PREFIX = "token.";
+export const VISITOR_PROTOCOL_PREFIX = "visitor.";

@@ -1,0 +1,48 @@
+import type { RunEvent, RunStatus } from "./events.ts";
+import type { Usage } from "./usage.ts";
+
+/** A run without its log, for lists. Times are Unix milliseconds. */
+export interface Run {
+  id: string;
+  entityId: string;
+  conversationId: string;
+  status: RunStatus;
+  /** The start of the input. */
+  title: string;
+  startedAt: number;
+  haltedAt?: number;
+  usage: Usage;
+  /** A tool or an executor failed, even if the run recovered. */
+  hadErrors: boolean;
+  /** Absent without tracing, and in user mode. */
+  traceId?: string;
+  /** Absent in user mode. */
+  codeVersion?: string;
+  /** The run that this one was forked from. */
+  parentRunId?: string;
+}
+
+export interface RunLog {
+  run: Run;
+  events: RunEvent[];
+}
+
+export interface Conversation {
+  id: string;
+  entityId?: string;
+  /** The title of its first run. */
+  title: string;
+  createdAt: number;
+  updatedAt: number;
+  metadata: Record<string, string>;
+}
+
+export interface ConversationListing extends Conversation {
+  lastRun?: Run;
+}
+
+/** The next page is `?before=` the last item's id. */
+export interface Page<Item> {
+  items: Item[];
+  hasMore: boolean;
+}

@@ -1,0 +1,44 @@
+import { totalUsage } from "./totals.ts";
+import type { SpanTree } from "./tree.ts";
+
+export interface TraceTotals {
+  /** The name of the first root span. */
+  name: string;
+  startMs: number;
+  /** Absent while a span is open. */
+  endMs?: number;
+  spanCount: number;
+  errorCount: number;
+  /** Null when no span reports usage. */
+  inputTokens: number | null;
+  outputTokens: number | null;
+}
+
+export interface TraceSummary extends TraceTotals {
+  traceId: string;
+  service: string;
+  /** Set on the traces of our own runs. */
+  runId?: string;
+  entityId?: string;
+}
+
+export function totalsOf(tree: SpanTree): TraceTotals {
+  let startMs = Number.POSITIVE_INFINITY;
+  let endMs = 0;
+  let errorCount = 0;
+  for (const { row } of tree.nodes) {
+    startMs = Math.min(startMs, row.startMs);
+    endMs = Math.max(endMs, row.endMs ?? Number.POSITIVE_INFINITY);
+    if (row.error) errorCount++;
+  }
+  const { inputTokens = null, outputTokens = null } = totalUsage(tree);
+  return {
+    name: tree.roots[0]?.row.name ?? "",
+    startMs: Number.isFinite(startMs) ? startMs : 0,
+    endMs: Number.isFinite(endMs) ? endMs : undefined,
+    spanCount: tree.nodes.length,
+    errorCount,
+    inputTokens,
+    outputTokens,
+  };
+}
