@@ -47,6 +47,12 @@ export function explain(failure: Failure): string {
   );
 }
 
+/** The frames of a stack, without its message lines. */
+export function framesOf(stack: string, message = ""): string[] {
+  const lines = stack.replace(message, "").split("\n");
+  return lines.filter((line) => /^\s+at .*(:\d+:\d+\)?|\((<anonymous>|native|index \d+)\))$/.test(line));
+}
+
 /** A request that is refused for a reason the caller can act on. Nothing was changed. */
 export class Refusal extends Error {
   constructor(

@@ -1,22 +1,19 @@
-import type { Message, Part, ToolResult } from "./message.ts";
+import { toText } from "./json.ts";
+import { type Message, type Part, type ToolCall, type ToolResult, toolCallsOf } from "./message.ts";
 import type { Item, ItemOf, RunView } from "./run-view.ts";
 
-const NOT_RUN = "Error: The run ended before this call finished.";
-
-/**
- * What a chat run adds to its conversation. However it ended, every call has a result, as providers demand.
- * Only a run that can go on keeps its last calls open.
- */
+/** What a chat run adds to its conversation. Calls that got no result stay open; see `closeCalls`. */
 export function messagesOf(view: RunView): Message[] {
   if (view.input?.kind !== "messages") return [];
   const messages = [...view.input.messages];
   let reply: Message | undefined;
   let calls: ItemOf<"tool">[] = [];
 
-  const closeReply = (keepOpen: boolean) => {
+  const closeReply = () => {
     // Providers reject a message that is empty or holds reasoning alone.
     if (reply?.parts.some((part) => part.type !== "reasoning")) messages.push(reply);
-    if (calls.length > 0 && !keepOpen) messages.push({ role: "tool", parts: calls.map(resultOf) });
+    const results = calls.flatMap((item) => item.result ?? []);
+    if (results.length > 0) messages.push({ role: "tool", parts: results });
     reply = undefined;
     calls = [];
   };
@@ -24,19 +21,15 @@ export function messagesOf(view: RunView): Message[] {
   for (const item of view.items) {
     const part = partOf(item);
     if (!part) continue;
-    const isNextReply = calls.length > 0 && (item.kind !== "tool" || item.batch !== calls[0].batch);
-    if (isNextReply || (reply && reply.author !== item.author)) closeReply(false);
+    const isNextReply = calls.some((call) => call.result) && (item.kind !== "tool" || item.batch !== calls[0].batch);
+    if (isNextReply || (reply && reply.author !== item.author)) closeReply();
     reply ??= { role: "assistant", parts: [], author: item.author };
     reply.parts.push(part);
     if (item.kind === "tool") calls.push(item);
   }
-  const canGoOn = view.status === "paused" || view.status === "running";
-  closeReply(canGoOn && calls.every((item) => !item.result));
+  closeReply();
   return messages;
 }
-
-const resultOf = ({ call, result }: ItemOf<"tool">): ToolResult =>
-  result ?? { type: "tool_result", id: call.id, name: call.name, output: NOT_RUN, isError: true };
 
 function partOf(item: Item): Part | undefined {
   switch (item.kind) {
@@ -48,7 +41,41 @@ function partOf(item: Item): Part | undefined {
       return item.file;
     case "tool":
       return item.call;
+    case "output":
+      return item.intermediate ? undefined : { type: "text", text: toText(item.data) };
     default:
       return undefined;
   }
+}
+
+/** The tool results that directly follow the message at `index`. */
+export function resultsAfter(messages: readonly Message[], index: number): ToolResult[] {
+  const results: ToolResult[] = [];
+  for (let next = index + 1; messages[next]?.role === "tool"; next++) {
+    results.push(...messages[next].parts.filter((part) => part.type === "tool_result"));
+  }
+  return results;
+}
+
+export const errorResult = ({ id, name }: ToolCall, text: string): ToolResult => ({
+  type: "tool_result",
+  id,
+  name,
+  output: `Error: ${text}`,
+  isError: true,
+});
+
+/** A history that providers accept: each call is followed by its result, and each result follows its call. */
+export function closeCalls(messages: readonly Message[]): Message[] {
+  return messages.flatMap((message, index): Message[] => {
+    if (message.role === "tool") return [];
+    const calls = toolCallsOf(message);
+    if (calls.length === 0) return [message];
+    const results = resultsAfter(messages, index);
+    const parts = calls.map(
+      (call) =>
+        results.find(({ id }) => id === call.id) ?? errorResult(call, "The run ended before this call finished."),
+    );
+    return [message, { role: "tool", parts }];
+  });
 }

@@ -1,3 +1,4 @@
+import type { Failure } from "./failure.ts";
 import type { JsonObject } from "./json.ts";
 
 /** What a provider needs back with a part on the next request, such as a reasoning signature. */
@@ -40,6 +41,8 @@ export interface ToolResult {
   name: string;
   output: string;
   isError?: boolean;
+  /** The cause, for the developer. The model sees only `output`. */
+  error?: Failure;
 }
 
 export type Part = TextPart | ReasoningPart | FilePart | ToolCall | ToolResult;

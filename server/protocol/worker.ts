@@ -1,0 +1,45 @@
+// What the server and an entity's worker say to each other about a run.
+import type { RunEvent, RunInput } from "./events.ts";
+import type { Failure } from "./failure.ts";
+import type { Json } from "./json.ts";
+import type { Message } from "./message.ts";
+
+/** State that a run can go on from. The body is the entity's own; it may hold only what changed since its parent. */
+export interface SavedCheckpoint {
+  id: string;
+  parentId?: string;
+  superstep: number;
+  body: Json;
+}
+
+/** One cycle of a run: from its start, or from where it paused. */
+export interface Job {
+  runId: string;
+  conversationId: string;
+  /** Absent when the run goes on from a checkpoint. */
+  input?: RunInput;
+  /** Earlier messages of the conversation. On resuming, the run's own messages come last. */
+  history: Message[];
+  /** The checkpoint to go on from comes last, after its ancestors. */
+  checkpoints?: SavedCheckpoint[];
+  answers?: Record<string, Json>;
+  /** Absent without tracing. The parent is the caller's span, from `traceparent`. */
+  trace?: { traceId: string; parentSpanId?: string };
+}
+
+export type Outcome =
+  { status: "paused" | "completed" | "cancelled" } | { status: "failed" | "interrupted"; error: Failure };
+
+/** What a run did since its last report. */
+export interface RunProgress {
+  events: RunEvent[];
+  checkpoints: SavedCheckpoint[];
+  /** Comes once, last. */
+  outcome?: Outcome;
+}
+
+/** Why a job would be refused. */
+export interface Objection {
+  message: string;
+  field?: string;
+}

@@ -1,0 +1,126 @@
+import { randomUUID } from "node:crypto";
+import { type Attributes, SpanKind } from "@opentelemetry/api";
+import type { AgentEvent } from "../../protocol/events.ts";
+import { toFailure } from "../../protocol/failure.ts";
+import { toolCallsOf } from "../../protocol/message.ts";
+import { eventsOf } from "../../protocol/run-view.ts";
+import { abortable } from "../abort.ts";
+import { toCallOptions } from "../models/call-options.ts";
+import type { ModelReply, ModelRequest } from "../models/model.ts";
+import { endpointOf, identify, resolveModel } from "../models/providers.ts";
+import { readReply } from "../models/read-reply.ts";
+import { withRetries } from "../models/retry.ts";
+import { CHAT_DURATION, TIME_TO_FIRST_CHUNK, TOKEN_USAGE } from "../telemetry/instruments.ts";
+import type { Operation } from "../telemetry/operation.ts";
+import { MessageRecorder, providerName, settingsAttributes, usageAttributes } from "./gen-ai.ts";
+import { type ChatCall, runHooks } from "./middleware.ts";
+import type { RunScope } from "./scope.ts";
+
+/** One request to the model, through the middleware. */
+export async function chat(scope: RunScope, request: ModelRequest): Promise<ModelReply> {
+  const { agentName, signal, emit } = scope;
+  const call: ChatCall = { ...request, agentName, signal };
+  let hasStreamed = false;
+  await runHooks(scope.middleware, "chat", call, async () => {
+    call.result = await requestReply(scope, call, (event) => {
+      hasStreamed = true;
+      emit(event);
+    });
+  });
+  if (!call.result) throw new TypeError("A chat middleware skipped next() and set no result.");
+
+  const message = { ...call.result.message, author: agentName };
+  if (!hasStreamed) for (const event of eventsOf([message], randomUUID())) emit(event);
+  return { finishReason: toolCallsOf(message).length > 0 ? "tool_call" : "stop", usage: {}, ...call.result, message };
+}
+
+async function requestReply(
+  scope: RunScope,
+  request: ModelRequest,
+  emit: (event: AgentEvent) => void,
+): Promise<ModelReply> {
+  const { signal, invocation } = scope;
+  const { provider, id } = identify(request.model);
+  const base: Attributes = {
+    "gen_ai.operation.name": "chat",
+    "gen_ai.provider.name": providerName(provider),
+    "gen_ai.request.model": id || "unknown",
+  };
+  const operation = invocation.telemetry.start(`chat ${id || "unknown"}`, {
+    parent: invocation.context,
+    kind: SpanKind.CLIENT,
+    attributes: {
+      ...base,
+      ...settingsAttributes(request.settings),
+      "gen_ai.request.stream": true,
+      "gen_ai.conversation.id": scope.conversationId,
+    },
+  });
+  const recorder = new MessageRecorder(operation, "chat", providerName(provider), scope.options.telemetry);
+  recorder.input(request.instructions, request.messages);
+
+  const reply: ModelReply = { message: { role: "assistant", parts: [] }, finishReason: "error", usage: {} };
+  let firstChunkSeconds: number | undefined;
+
+  async function stream(): Promise<void> {
+    const model = await resolveModel(request.model);
+    const endpoint = endpointOf(model);
+    if (endpoint) {
+      base["server.address"] = endpoint.hostname;
+      base["server.port"] = Number(endpoint.port || (endpoint.protocol === "https:" ? 443 : 80));
+    }
+    const options = toCallOptions(request, model, signal);
+    const response = await withRetries(() => model.doStream(options as never), {
+      maxRetries: request.settings.maxRetries ?? 2,
+      signal,
+      onRetry(error, waitMs) {
+        const status = (error as { statusCode?: number }).statusCode;
+        operation.addEvent("retry", {
+          "error.type": toFailure(error).type,
+          "http.response.status_code": status,
+          "devui.wait_ms": Math.round(waitMs),
+        });
+      },
+    });
+    await readReply(response.stream, reply, (event) => {
+      firstChunkSeconds ??= operation.elapsedSeconds;
+      emit(event);
+    });
+    scope.emit({ type: "usage", usage: reply.usage });
+  }
+
+  await operation.run(
+    () => abortable(signal, stream),
+    () => {
+      if (reply.responseModel) base["gen_ai.response.model"] = reply.responseModel;
+      if (reply.responseModel && !id) operation.span.updateName(`chat ${reply.responseModel}`);
+      if (reply.message.parts.length > 0) recorder.output([reply.message], reply.finishReason);
+      recordOutcome(operation, base, reply, firstChunkSeconds);
+    },
+  );
+  return reply;
+}
+
+function recordOutcome(operation: Operation, base: Attributes, reply: ModelReply, firstChunkSeconds?: number): void {
+  const { telemetry, context, errorType } = operation;
+  operation.span.setAttributes({
+    ...base,
+    ...usageAttributes(reply.usage),
+    "gen_ai.response.id": reply.responseId,
+    "gen_ai.response.finish_reasons": [reply.finishReason],
+    "gen_ai.response.time_to_first_chunk": firstChunkSeconds,
+  });
+  telemetry.measure(
+    CHAT_DURATION,
+    operation.elapsedSeconds,
+    errorType ? { ...base, "error.type": errorType } : base,
+    context,
+  );
+  if (firstChunkSeconds !== undefined) telemetry.measure(TIME_TO_FIRST_CHUNK, firstChunkSeconds, base, context);
+  for (const [type, count] of [
+    ["input", reply.usage.inputTokens],
+    ["output", reply.usage.outputTokens],
+  ] as const) {
+    if (count !== undefined) telemetry.measure(TOKEN_USAGE, count, { ...base, "gen_ai.token.type": type }, context);
+  }
+}

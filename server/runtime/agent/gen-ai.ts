@@ -1,0 +1,112 @@
+// Our messages, settings and usage in the terms of the OpenTelemetry GenAI conventions.
+import type { Attributes } from "@opentelemetry/api";
+import { type JsonObject, tryParse } from "../../protocol/json.ts";
+import type { Message, Part } from "../../protocol/message.ts";
+import type { Usage } from "../../protocol/usage.ts";
+import type { FinishReason, ModelSettings } from "../models/model.ts";
+import { nowMs, toHrTime } from "../telemetry/clock.ts";
+import type { Operation } from "../telemetry/operation.ts";
+import type { AgentTelemetryOptions } from "./options.ts";
+
+export const AGENT_PROVIDER = "microsoft.agent_framework";
+
+const PROVIDER_NAMES = new Map([
+  ["azure", "azure.ai.openai"],
+  ["openai-compatible", "openai"],
+  ["google", "gcp.gemini"],
+  ["amazon-bedrock", "aws.bedrock"],
+  ["mistral", "mistral_ai"],
+  ["xai", "x_ai"],
+]);
+
+export const providerName = (provider: string): string => PROVIDER_NAMES.get(provider) ?? provider;
+
+export const settingsAttributes = (settings: ModelSettings): Attributes => ({
+  "gen_ai.request.temperature": settings.temperature,
+  "gen_ai.request.top_p": settings.topP,
+  "gen_ai.request.top_k": settings.topK,
+  "gen_ai.request.frequency_penalty": settings.frequencyPenalty,
+  "gen_ai.request.presence_penalty": settings.presencePenalty,
+  "gen_ai.request.max_tokens": settings.maxOutputTokens,
+  "gen_ai.request.seed": settings.seed,
+  "gen_ai.request.stop_sequences": settings.stopSequences,
+});
+
+export const usageAttributes = (usage: Usage): Attributes => ({
+  "gen_ai.usage.input_tokens": usage.inputTokens,
+  "gen_ai.usage.output_tokens": usage.outputTokens,
+  "gen_ai.usage.cache_read.input_tokens": usage.cacheReadTokens,
+  "gen_ai.usage.cache_creation.input_tokens": usage.cacheWriteTokens,
+  "gen_ai.usage.reasoning.output_tokens": usage.reasoningTokens,
+});
+
+function toGenAiPart(part: Part): JsonObject {
+  switch (part.type) {
+    case "text":
+    case "reasoning":
+      return { type: part.type, content: part.text };
+    case "file": {
+      const media = {
+        mime_type: part.mediaType,
+        modality: /^(image|audio|video)\//.exec(part.mediaType)?.[1] ?? "document",
+      };
+      return part.url ? { type: "uri", uri: part.url, ...media } : { type: "blob", content: part.data ?? "", ...media };
+    }
+    case "tool_call":
+      return { type: "tool_call", id: part.id, name: part.name, arguments: tryParse(part.arguments) ?? part.arguments };
+    case "tool_result":
+      return { type: "tool_call_response", id: part.id, response: part.output };
+  }
+}
+
+const toGenAiMessage = ({ role, parts }: Message): JsonObject => ({ role, parts: parts.map(toGenAiPart) });
+
+/** Writes a span's messages where the options want them: on the span, in log records, or both. */
+export class MessageRecorder {
+  readonly #onSpan: boolean;
+  readonly #inLogs: boolean;
+
+  constructor(
+    private readonly operation: Operation,
+    target: "agent" | "chat",
+    private readonly provider: string,
+    { contentOn = ["agent", "chat", "logs"] }: AgentTelemetryOptions = {},
+  ) {
+    const { capturesContent, isSensitive } = operation.telemetry;
+    this.#onSpan = contentOn.includes(target);
+    // The panel reads spans, so for it alone the records would only repeat them.
+    this.#inLogs = capturesContent && contentOn.includes("logs") && (isSensitive || !contentOn.includes("chat"));
+  }
+
+  input(instructions: string | undefined, messages: readonly Message[]): void {
+    const system = instructions ? [{ type: "text", content: instructions }] : undefined;
+    if (this.#onSpan) {
+      this.operation.setContent("gen_ai.system_instructions", () => system && JSON.stringify(system));
+      this.operation.setContent("gen_ai.input.messages", () => JSON.stringify(messages.map(toGenAiMessage)));
+    }
+    if (!this.#inLogs) return;
+    const bodies = messages.map(toGenAiMessage);
+    this.#log(system ? [{ role: "system", parts: system }, ...bodies] : bodies, ({ role }) => `gen_ai.${role}.message`);
+  }
+
+  output(messages: readonly Message[], finishReason?: FinishReason): void {
+    if (!this.operation.telemetry.capturesContent) return;
+    const bodies = messages.map(toGenAiMessage);
+    if (this.#inLogs) this.#log(bodies, () => "gen_ai.choice");
+    const last = bodies.at(-1);
+    if (!this.#onSpan || !last) return;
+    this.operation.setContent("gen_ai.output.messages", () =>
+      JSON.stringify([...bodies.slice(0, -1), { ...last, finish_reason: finishReason }]),
+    );
+  }
+
+  #log(bodies: JsonObject[], nameOf: (body: JsonObject) => string): void {
+    const startMs = nowMs();
+    bodies.forEach((body, index) => {
+      const eventName = nameOf(body);
+      const attributes = { "event.name": eventName, "gen_ai.provider.name": this.provider, chat_message_index: index };
+      // A microsecond apart, so that backends which sort by time keep the order.
+      this.operation.log("INFO", body, { eventName, attributes, timestamp: toHrTime(startMs + index / 1000) });
+    });
+  }
+}

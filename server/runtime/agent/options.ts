@@ -1,0 +1,56 @@
+import type { AgentEvent } from "../../protocol/events.ts";
+import type { Message, Part } from "../../protocol/message.ts";
+import type { Model, ModelSettings } from "../models/model.ts";
+import type { RunOptions } from "../run-stream.ts";
+import type { Schema } from "../schema.ts";
+import type { TelemetryOptions } from "../telemetry/telemetry.ts";
+import type { Middleware } from "./middleware.ts";
+import type { Tool } from "./tool.ts";
+
+export type ContentTarget = "agent" | "chat" | "logs";
+
+export interface AgentTelemetryOptions extends TelemetryOptions {
+  /** Where messages are recorded, when content is. Default: all three. */
+  contentOn?: ContentTarget[];
+}
+
+export interface AgentOptions<Output extends Schema = Schema> {
+  /** Default: the name, else a UUID. */
+  id?: string;
+  name?: string;
+  description?: string;
+  instructions?: string;
+  model: Model;
+  settings?: ModelSettings;
+  tools?: Tool[];
+  /** The schema of a structured answer, which `result.value` holds. */
+  output?: Output;
+  middleware?: Middleware[];
+  /** Rounds of tool calls before the model must answer without tools. Default 40. */
+  maxIterations?: number;
+  /** Tool calls in one run before the model must answer without tools. */
+  maxToolCalls?: number;
+  /** Rounds in a row with a failed call before the model must answer without tools. Default 3. */
+  maxConsecutiveErrors?: number;
+  /** Tells the model why a call failed. Error text may hold what the model should not see, so it is off. */
+  includeDetailedErrors?: boolean;
+  /** Fails the run when the model calls a tool that does not exist. */
+  terminateOnUnknownCalls?: boolean;
+  /** Prompts that the DevUI offers in an empty chat. */
+  starters?: string[];
+  telemetry?: AgentTelemetryOptions;
+}
+
+/** Text, the parts of one user message, or messages. */
+export type AgentInput = string | Part[] | Message | Message[];
+
+export interface AgentRunOptions extends RunOptions<AgentEvent> {
+  /** The conversation so far, such as the `history` of the last result. */
+  history?: Message[];
+  /** Decisions on the approval requests with which `history` ends, by request id. */
+  answers?: Record<string, boolean>;
+  /** Override the agent's, field by field. */
+  settings?: ModelSettings;
+  /** Added inside the agent's own. */
+  middleware?: Middleware[];
+}

@@ -1,0 +1,47 @@
+import type { Usage } from "../../protocol/usage.ts";
+import type { ToolDefinition } from "../models/model.ts";
+import { type OutputOf, requireJsonSchema, type Schema } from "../schema.ts";
+
+export interface ToolContext {
+  /** Aborts when the run is stopped. */
+  signal: AbortSignal;
+  callId: string;
+  /** Adds tokens that the tool spent to the run's total. */
+  reportUsage(usage: Usage): void;
+}
+
+export interface ToolOptions<S extends Schema> {
+  name: string;
+  description?: string;
+  /** The schema of the arguments, an object. Without it the tool takes none. */
+  input?: S;
+  /** Pauses the run until a person approves the call. */
+  needsApproval?: boolean | ((args: OutputOf<S>) => boolean | Promise<boolean>);
+  /** Without it, a call ends the run and is handed to the caller. */
+  execute?: (args: OutputOf<S>, context: ToolContext) => unknown;
+  /** After this many calls in one run, further calls get an error. */
+  maxInvocations?: number;
+  /** After this many failed calls in one run, further calls get an error. */
+  maxInvocationExceptions?: number;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: tools with different arguments share one list
+export type Tool<S extends Schema = Schema<any>> = Readonly<ToolOptions<S> & ToolDefinition>;
+
+export function tool<S extends Schema = Schema<Record<string, never>>>(options: ToolOptions<S>): Tool<S> {
+  const { name, input } = options;
+  if (!/^[\w-]{1,64}$/.test(name ?? "")) {
+    throw new TypeError(`"${name}" is not a tool name that providers accept. Use 1 to 64 letters, digits, _ or -.`);
+  }
+  const parameters = input ? requireJsonSchema(input, `The tool "${name}"`) : { type: "object", properties: {} };
+  if (typeof parameters.type === "string" && parameters.type !== "object") {
+    throw new TypeError(`The input of the tool "${name}" is a ${parameters.type}. Wrap it in an object schema.`);
+  }
+  return Object.freeze({ ...options, parameters: { type: "object", ...parameters } });
+}
+
+export const definitionOf = ({ name, description, parameters }: Tool): ToolDefinition => ({
+  name,
+  description,
+  parameters,
+});

@@ -1,0 +1,16 @@
+export type { AgentEvent, HumanRequest, WorkflowEvent } from "../protocol/events.ts";
+export type { FilePart, Message, Part, ReasoningPart, TextPart, ToolCall, ToolResult } from "../protocol/message.ts";
+export { textMessage, textOf } from "../protocol/message.ts";
+export type { Usage } from "../protocol/usage.ts";
+export { Agent } from "./agent/agent.ts";
+export type { AgentCall, ChatCall, Middleware, ToolInvocation } from "./agent/middleware.ts";
+export { MiddlewareTermination } from "./agent/middleware.ts";
+export type { AgentInput, AgentOptions, AgentRunOptions, AgentTelemetryOptions } from "./agent/options.ts";
+export type { AgentResult } from "./agent/result.ts";
+export { type Tool, type ToolContext, type ToolOptions, tool } from "./agent/tool.ts";
+export { type AzureOptions, azureModel, type EntraCredential } from "./models/azure.ts";
+export type { LanguageModel, Model, ModelReply, ModelSettings } from "./models/model.ts";
+export { type OfflineReply, type OfflineTurn, offlineModel } from "./models/offline.ts";
+export type { RunStream } from "./run-stream.ts";
+export { ValidationError } from "./schema.ts";
+export type { TelemetryOptions } from "./telemetry/telemetry.ts";

@@ -1,0 +1,83 @@
+import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { isObject, type Json, type JsonObject, tryParse } from "../../protocol/json.ts";
+import { type Message, type Part, textOf } from "../../protocol/message.ts";
+import type { LanguageModel, ModelRequest } from "./model.ts";
+
+/** Our request in the AI SDK's terms. Specs V3 and V4 differ, for us, only in how a file's data is wrapped. */
+export function toCallOptions(
+  request: ModelRequest,
+  model: LanguageModel,
+  signal: AbortSignal,
+): LanguageModelV3CallOptions {
+  const { toolChoice, maxRetries, ...settings } = request.settings;
+  const prompt = request.messages.map((message) => toPromptMessage(message, model.specificationVersion));
+  if (request.instructions) prompt.unshift({ role: "system", content: request.instructions });
+  const options: LanguageModelV3CallOptions = { ...settings, prompt, abortSignal: signal };
+
+  if (request.tools.length > 0) {
+    options.tools = request.tools.map(({ parameters, ...tool }) => ({
+      type: "function",
+      ...tool,
+      inputSchema: parameters,
+    }));
+    if (typeof toolChoice === "object") options.toolChoice = { type: "tool", toolName: toolChoice.name };
+    else if (toolChoice) options.toolChoice = { type: toolChoice };
+  }
+  if (request.outputSchema) {
+    const { schema, isStrict } = closeObjects(request.outputSchema);
+    options.responseFormat = { type: "json", schema };
+    if (!isStrict) {
+      const key = model.provider.split(".")[0].replace("openai-compatible", "openaiCompatible");
+      const given = settings.providerOptions;
+      options.providerOptions = { ...given, [key]: { strictJsonSchema: false, ...given?.[key] } };
+    }
+  }
+  return options;
+}
+
+function toPromptMessage(message: Message, spec: string): LanguageModelV3Message {
+  if (message.role === "system") return { role: "system", content: textOf(message) };
+  return {
+    role: message.role,
+    content: message.parts.map((part) => toPromptPart(part, spec)),
+  } as LanguageModelV3Message;
+}
+
+function toPromptPart(part: Part, spec: string): object {
+  switch (part.type) {
+    case "text":
+    case "reasoning":
+      return { type: part.type, text: part.text, providerOptions: part.providerData };
+    case "file": {
+      const { mediaType, filename, data, url } = part;
+      // No provider takes a text file as an attachment in every API, and all of them take its text.
+      if (data !== undefined && /^text\/|^application\/(json|xml|yaml)/.test(mediaType)) {
+        return { type: "text", text: `File ${filename ?? ""}:\n${legacyHookDecode(Buffer.from(data, "base64"))}` };
+      }
+      const tagged = url === undefined ? { type: "data", data } : { type: "url", url: new URL(url) };
+      return { type: "file", mediaType, filename, data: spec === "v4" ? tagged : (tagged.url ?? data) };
+    }
+    case "tool_call": {
+      const parsed = tryParse(part.arguments);
+      const input = isObject(parsed) ? parsed : {};
+      return { type: "tool-call", toolCallId: part.id, toolName: part.name, input, providerOptions: part.providerData };
+    }
+    case "tool_result": {
+      const output = { type: part.isError ? "error-text" : "text", value: part.output };
+      return { type: "tool-result", toolCallId: part.id, toolName: part.name, output };
+    }
+  }
+}
+
+/** OpenAI's strict mode, which its providers default to, takes only closed objects whose fields are all required. */
+function closeObjects(open: JsonObject): { schema: JsonObject; isStrict: boolean } {
+  let isStrict = true;
+  const schema = JSON.parse(JSON.stringify(open), (_key, node: Json) => {
+    if (!isObject(node) || node.type !== "object") return node;
+    const required = Array.isArray(node.required) ? node.required : [];
+    if (node.additionalProperties || required.length < Object.keys(node.properties ?? {}).length) isStrict = false;
+    return { additionalProperties: false, ...node };
+  });
+  return { schema, isStrict };
+}

@@ -1,0 +1,51 @@
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
+import type { JsonObject } from "../protocol/json.ts";
+
+export type Schema<Input = unknown, Output = Input> = StandardSchemaV1<Input, Output>;
+export type InputOf<S extends Schema> = StandardSchemaV1.InferInput<S>;
+export type OutputOf<S extends Schema> = StandardSchemaV1.InferOutput<S>;
+
+export class ValidationError extends Error {
+  override name = "ValidationError";
+
+  constructor(
+    message: string,
+    /** The dotted path of the first field at fault; empty for the value as a whole. */
+    readonly field = "",
+  ) {
+    super(message);
+  }
+}
+
+const pathOf = ({ path = [] }: StandardSchemaV1.Issue): string =>
+  path.map((step) => String(typeof step === "object" ? step.key : step)).join(".");
+
+/** The parsed value. Throws a ValidationError that names `what` and each field at fault. */
+export async function parse<S extends Schema>(schema: S, value: unknown, what: string): Promise<OutputOf<S>> {
+  const result = await schema["~standard"].validate(value);
+  if (!result.issues) return result.value;
+  const faults = result.issues.map((issue) => [pathOf(issue), issue.message].filter(Boolean).join(": "));
+  throw new ValidationError(`Invalid ${what}. ${faults.join("; ")}`, pathOf(result.issues[0]));
+}
+
+const converted = new WeakMap<Schema, JsonObject>();
+
+/** What the schema accepts, as JSON Schema. Undefined when its library cannot say. */
+export function jsonSchemaOf(schema: Schema): JsonObject | undefined {
+  const { jsonSchema } = schema["~standard"] as Partial<StandardJSONSchemaV1.Props>;
+  if (!jsonSchema) return undefined;
+  if (!converted.has(schema)) {
+    const { $schema, ...rest } = jsonSchema.input({ target: "draft-07", libraryOptions: { unrepresentable: "any" } });
+    converted.set(schema, rest as JsonObject);
+  }
+  return converted.get(schema);
+}
+
+/** As `jsonSchemaOf`, for schemas that a model must be shown. */
+export function requireJsonSchema(schema: Schema, owner: string): JsonObject {
+  const jsonSchema = schema?.["~standard"] && jsonSchemaOf(schema);
+  if (jsonSchema) return jsonSchema;
+  throw new TypeError(
+    `${owner} needs a schema that implements Standard JSON Schema, such as one from zod 4.2 or later.`,
+  );
+}

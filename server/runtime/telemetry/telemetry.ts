@@ -1,0 +1,102 @@
+import {
+  type Attributes,
+  type Context,
+  context,
+  type Link,
+  type Meter,
+  metrics,
+  ProxyTracerProvider,
+  type SpanKind,
+  type Tracer,
+  trace,
+} from "@opentelemetry/api";
+import { type Logger, logs } from "@opentelemetry/api-logs";
+import { flagOf } from "../../protocol/flags.ts";
+import { VERSION } from "../../protocol/version.ts";
+import { nowMs, toHrTime } from "./clock.ts";
+import type { InstrumentDefinition } from "./instruments.ts";
+import { Operation } from "./operation.ts";
+import { forbidContent, isContentForbidden, type Panel, panelOf } from "./panel.ts";
+
+export interface TelemetryOptions {
+  /** Records prompts, replies, arguments, results and error messages. `false` also hides them from the DevUI's panel. */
+  enableSensitiveData?: boolean;
+  /** The instrumentation scope. */
+  sourceName?: string;
+}
+
+/** What `configureTelemetry()` set for the whole process, shared by every copy of this library. */
+// biome-ignore lint/suspicious/noAssignInExpressions: the first copy creates it
+export const processDefaults: TelemetryOptions = ((globalThis as Record<symbol, TelemetryOptions>)[
+  Symbol.for("agent-devui.telemetry")
+] ??= {});
+
+export interface SpanOptions {
+  parent?: Context;
+  kind?: SpanKind;
+  attributes?: Attributes;
+  links?: Link[];
+  startMs?: number;
+}
+
+const NO_TRACER = new ProxyTracerProvider().getTracer("disabled");
+const recorders = new WeakMap<Meter, Map<string, (value: number, attributes: Attributes, context: Context) => void>>();
+
+/** One run's way to the three signals. It decides, once, where they go and whether they hold content. */
+export class Telemetry {
+  /** The context in which the run started. */
+  readonly context: Context;
+  readonly panel?: Panel;
+  /** Content was asked for, by an option or a variable. */
+  readonly isSensitive: boolean;
+  /** Content is recorded, if only for the panel. */
+  readonly capturesContent: boolean;
+  readonly logger?: Logger;
+  readonly #tracer: Tracer;
+  readonly #meter?: Meter;
+
+  constructor(options: TelemetryOptions = {}, active: Context = context.active()) {
+    this.context = options.enableSensitiveData === false ? forbidContent(active) : active;
+    this.panel = panelOf(active);
+    const isEnabled = this.panel !== undefined || flagOf(process.env.ENABLE_INSTRUMENTATION) !== false;
+    const isAllowed = isEnabled && !isContentForbidden(this.context);
+    const isAsked =
+      options.enableSensitiveData ?? processDefaults.enableSensitiveData ?? flagOf(process.env.ENABLE_SENSITIVE_DATA);
+    this.isSensitive = isAllowed && isAsked === true;
+    this.capturesContent = isAllowed && (isAsked ?? this.panel?.showsContent) === true;
+
+    const source = options.sourceName ?? processDefaults.sourceName ?? "agent_framework";
+    this.#tracer = isEnabled ? (this.panel?.tracerProvider ?? trace).getTracer(source, VERSION) : NO_TRACER;
+    if (!isEnabled) return;
+    this.logger = (this.panel?.loggerProvider ?? logs).getLogger(source, VERSION);
+    this.#meter = (this.panel?.meterProvider ?? metrics).getMeter(source, VERSION);
+  }
+
+  /** Opens a span. The caller ends it, usually through `run`. */
+  start(name: string, { parent = this.context, startMs = nowMs(), ...options }: SpanOptions = {}): Operation {
+    const span = this.#tracer.startSpan(name, { ...options, startTime: toHrTime(startMs) }, parent);
+    return new Operation(this, span, trace.setSpan(parent, span), startMs);
+  }
+
+  measure(instrument: InstrumentDefinition, value: number, attributes: Attributes, at: Context): void {
+    const meter = this.#meter;
+    if (!meter) return;
+    const byName = recorders.get(meter) ?? new Map();
+    if (!byName.has(instrument.name))
+      recorders.set(meter, byName.set(instrument.name, createRecorder(meter, instrument)));
+    byName.get(instrument.name)(value, attributes, at);
+  }
+}
+
+function createRecorder(meter: Meter, { kind, name, boundaries, unit, description }: InstrumentDefinition) {
+  if (kind === "counter") {
+    const counter = meter.createCounter(name, { unit, description });
+    return counter.add.bind(counter);
+  }
+  const histogram = meter.createHistogram(name, {
+    unit,
+    description,
+    advice: { explicitBucketBoundaries: boundaries },
+  });
+  return histogram.record.bind(histogram);
+}

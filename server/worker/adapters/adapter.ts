@@ -1,0 +1,21 @@
+import type { EntityInfo } from "../../protocol/entity.ts";
+import type { RunEvent } from "../../protocol/events.ts";
+import type { Job, SavedCheckpoint } from "../../protocol/worker.ts";
+
+export interface JobContext {
+  signal: AbortSignal;
+  /** The event must be JSON data already. */
+  emit(event: RunEvent): void;
+  saveCheckpoint(checkpoint: SavedCheckpoint): void;
+}
+
+/** An entity, whatever it is built with, as the worker drives it. It keeps nothing between jobs. */
+export interface Adapter {
+  info: EntityInfo;
+  /** Throws if the job's input, answers or checkpoint do not fit. It runs before anything is stored. */
+  check?(job: Job): Promise<void>;
+  /** Throws when the run fails or is cancelled. */
+  run(job: Job, context: JobContext): Promise<"completed" | "paused">;
+  /** Releases connections, before the worker exits. */
+  close?(): Promise<void>;
+}

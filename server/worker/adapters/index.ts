@@ -1,0 +1,20 @@
+import type { Agent } from "../../runtime/agent/agent.ts";
+import { kindOf } from "../../runtime/entity.ts";
+import type { Adapter } from "./adapter.ts";
+import { adaptAgent } from "./agent.ts";
+
+const ACCEPTED = "an Agent, or a workflow from WorkflowBuilder.build()";
+
+export async function adapt(entity: unknown): Promise<Adapter> {
+  if (kindOf(entity) === "agent") return adaptAgent(entity as Agent);
+  throw new TypeError(`The export is ${describe(entity)}. Export ${ACCEPTED}.`);
+}
+
+function describe(value: unknown): string {
+  if (value === null || value === undefined) return String(value);
+  if (typeof value !== "object") return `a ${typeof value}`;
+  const name = value.constructor?.name;
+  return name && name !== "Object"
+    ? `an instance of ${name}`
+    : `an object with the keys ${Object.keys(value).join(", ")}`;
+}
