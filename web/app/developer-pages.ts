@@ -1,0 +1,16 @@
+import type { LucideIcon } from "lucide-react";
+import type { ComponentType } from "react";
+import { lazyNamed } from "../ui/lazy-named.ts";
+
+interface DeveloperPage {
+  path: string;
+  /** Rendered in a full-height flex column, and starts with a `PageHeader`. */
+  page: ComponentType;
+  /** Gives the page a link in the rail. */
+  link?: { label: string; icon: LucideIcon };
+}
+
+/** The pages that user mode does not have. */
+export const DEVELOPER_PAGES: DeveloperPage[] = [
+  { path: "/traces/:traceId", page: lazyNamed(() => import("../features/debug/trace-page.tsx"), "TracePage") },
+];

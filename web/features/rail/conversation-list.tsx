@@ -1,0 +1,99 @@
+import { useMutation } from "@tanstack/react-query";
+import { MessageSquare, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { useLocation } from "wouter";
+import type { ConversationListing } from "../../../server/protocol/run.ts";
+import { api } from "../../api/client.ts";
+import { conversationPath, useConversations } from "../../state/conversations.ts";
+import { queryClient } from "../../state/query-client.ts";
+import { entityPath } from "../../state/url.ts";
+import { Button, IconButton } from "../../ui/button.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
+import { formatAge } from "../../ui/format.ts";
+import { Notice } from "../../ui/notice.tsx";
+import { RunStatusIcon } from "../../ui/run-status.tsx";
+import { useNow } from "../../ui/use-now.ts";
+import { RailLink } from "./rail-link.tsx";
+
+const titleOf = ({ title }: ConversationListing) => title || "Untitled";
+
+export function ConversationList({ entityId, currentId }: { entityId: string; currentId?: string }) {
+  const { data: conversations, hasNextPage, fetchNextPage } = useConversations(entityId);
+  const [doomed, setDoomed] = useState<ConversationListing>();
+  const [, navigate] = useLocation();
+  const now = useNow(30_000);
+  if (!conversations?.length) return null;
+
+  function onDeleted() {
+    if (doomed?.id === currentId) navigate(entityPath(entityId), { replace: true });
+    setDoomed(undefined);
+  }
+
+  return (
+    <div className="mt-px mb-1 ml-3.5 border-l pl-1">
+      <ul aria-label="Conversations" className="flex flex-col gap-px">
+        {conversations.map((conversation) => {
+          const { id, lastRun, updatedAt } = conversation;
+          return (
+            <li key={id} className="group relative">
+              <RailLink
+                href={entityPath(entityId, { conversation: id })}
+                isCurrent={id === currentId}
+                title={titleOf(conversation)}
+                className="pointer-coarse:pr-9"
+              >
+                {lastRun ? <RunStatusIcon {...lastRun} /> : <MessageSquare className="text-faint" />}
+                <span className="flex-1 truncate">{titleOf(conversation)}</span>
+                <span className="text-2xs text-faint tabular-nums pointer-fine:group-hover:invisible pointer-fine:group-has-[button:focus-visible]:invisible">
+                  {formatAge(updatedAt, now)}
+                </span>
+              </RailLink>
+              <IconButton
+                size="sm"
+                icon={Trash2}
+                label="Delete conversation"
+                onClick={() => setDoomed(conversation)}
+                className="absolute inset-y-0 right-0.5 my-auto opacity-0 focus-visible:opacity-100 group-hover:opacity-100 pointer-coarse:opacity-100"
+              />
+            </li>
+          );
+        })}
+      </ul>
+      {hasNextPage && (
+        <Button variant="ghost" size="sm" className="mt-px" onClick={() => fetchNextPage()}>
+          Show older
+        </Button>
+      )}
+      {doomed && <DeleteDialog conversation={doomed} onDeleted={onDeleted} onClose={() => setDoomed(undefined)} />}
+    </div>
+  );
+}
+
+interface DeleteDialogProps {
+  conversation: ConversationListing;
+  onDeleted: () => void;
+  onClose: () => void;
+}
+
+function DeleteDialog({ conversation, onDeleted, onClose }: DeleteDialogProps) {
+  const remove = useMutation({
+    mutationFn: () => api.delete(conversationPath(conversation.id)),
+    onSuccess() {
+      onDeleted();
+      queryClient.removeQueries({ queryKey: ["runs", conversation.id] });
+      queryClient.invalidateQueries({ queryKey: ["conversations"] });
+    },
+  });
+  return (
+    <Dialog title="Delete this conversation?" onClose={onClose}>
+      <p className="wrap-anywhere text-muted">“{titleOf(conversation)}” and all its runs will be gone for good.</p>
+      {remove.error && <Notice tone="danger">{remove.error.message}</Notice>}
+      <div className="mt-1 flex justify-end gap-2">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button variant="primary" disabled={remove.isPending} onClick={() => remove.mutate()}>
+          Delete
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

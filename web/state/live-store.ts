@@ -1,0 +1,98 @@
+import { useCallback, useSyncExternalStore } from "react";
+import type { LiveMessage } from "../../server/trace/live.ts";
+import { follow, type Topic } from "../api/socket.ts";
+
+/** Gathers the messages of one run or trace. */
+export interface Fold<Snapshot> {
+  cursor(): number;
+  /** Cheap, as it runs for each message. True when there is something new to show. */
+  receive(message: LiveMessage): boolean;
+  /** Runs at most once per frame. */
+  snapshot(): Snapshot;
+  /** Nothing more can come. */
+  isFinal?(): boolean;
+}
+
+/** A value outlives its last reader by this long, so that switching tabs or selection loads nothing again. */
+const LINGER_MS = 10_000;
+/** After a snapshot that cost more than a frame can spare, rest this many times as long, so typing stays smooth. */
+const REST_FACTOR = 4;
+const CHEAP_MS = 4;
+
+/** One followed run or trace, shared by all its readers. */
+class LiveValue<Snapshot> {
+  snapshot: Snapshot;
+  private readers = new Set<() => void>();
+  private unfollow?: () => void;
+  private expiry?: ReturnType<typeof setTimeout>;
+  private isScheduled = false;
+  private restUntil = 0;
+
+  constructor(
+    private topic: Topic,
+    private id: string,
+    private fold: Fold<Snapshot>,
+    private forget: () => void,
+  ) {
+    this.snapshot = fold.snapshot();
+    this.linger();
+  }
+
+  subscribe(reader: () => void): () => void {
+    const { topic, id, fold } = this;
+    clearTimeout(this.expiry);
+    this.readers.add(reader);
+    if (!fold.isFinal?.()) {
+      const receive = (message: LiveMessage) => fold.receive(message) && this.schedule();
+      this.unfollow ??= follow({ topic, id, cursor: fold.cursor, receive });
+    }
+    return () => {
+      this.readers.delete(reader);
+      if (this.readers.size === 0) this.linger();
+    };
+  }
+
+  private linger(): void {
+    this.expiry = setTimeout(() => {
+      this.unfollow?.();
+      this.forget();
+    }, LINGER_MS);
+  }
+
+  private schedule(): void {
+    if (this.isScheduled) return;
+    this.isScheduled = true;
+    requestAnimationFrame(() => {
+      this.isScheduled = false;
+      if (performance.now() < this.restUntil) this.schedule();
+      else this.publish();
+    });
+  }
+
+  private publish(): void {
+    const startMs = performance.now();
+    this.snapshot = this.fold.snapshot();
+    const costMs = performance.now() - startMs;
+    if (costMs > CHEAP_MS) this.restUntil = performance.now() + costMs * REST_FACTOR;
+    if (this.fold.isFinal?.()) this.unfollow?.();
+    for (const reader of this.readers) reader();
+  }
+}
+
+/** Makes the hook that reads a topic. `seed` counts only for the first reader of an id. */
+export function createLiveHook<Snapshot, Seed = never>(topic: Topic, createFold: (seed?: Seed) => Fold<Snapshot>) {
+  const values = new Map<string, LiveValue<Snapshot>>();
+  const nothing = { ...createFold().snapshot(), isLoading: false };
+
+  function liveValue(id: string, seed?: Seed): LiveValue<Snapshot> {
+    const value = values.get(id) ?? new LiveValue(topic, id, createFold(seed), () => values.delete(id));
+    values.set(id, value);
+    return value;
+  }
+
+  // biome-ignore lint/correctness/noComponentHookFactories: it is called once per topic, at module level
+  return function useLive(id: string | undefined, seed?: Seed): Snapshot {
+    const subscribe = useCallback((reader: () => void) => (id ? liveValue(id).subscribe(reader) : () => {}), [id]);
+    return useSyncExternalStore(subscribe, () => (id ? liveValue(id, seed).snapshot : nothing));
+  };
+}

@@ -1,0 +1,45 @@
+import { isKnown, type Usage } from "../../server/protocol/usage.ts";
+
+const exact = new Intl.NumberFormat("en");
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+export const formatNumber = (value: number): string => exact.format(value);
+
+export const formatCount = (count: number, noun: string): string =>
+  `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Exact below 10,000. A missing count is unknown, never zero. */
+export function formatTokens(count: number | null | undefined): string {
+  if (count === undefined || count === null) return "unknown";
+  return count < 10_000 ? exact.format(count) : compact.format(count);
+}
+
+export const formatUsage = (usage: Usage | undefined): string =>
+  isKnown(usage) ? `${formatTokens(usage.inputTokens)} in · ${formatTokens(usage.outputTokens)} out` : "tokens unknown";
+
+export function formatDuration(ms: number): string {
+  if (ms <= 0) return "0 ms";
+  if (ms < 0.9995) return `${Math.round(ms * 1000)} µs`;
+  if (ms < 999.5) return `${ms < 10 ? Number(ms.toFixed(1)) : Math.round(ms)} ms`;
+  if (ms < 59_950) return `${threeDigits.format(ms / 1000)} s`;
+  const seconds = Math.round(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`;
+  return bytes < 1024 ** 2 ? `${Math.round(bytes / 1024)} KB` : `${threeDigits.format(bytes / 1024 ** 2)} MB`;
+}
+
+/** How long ago, as short as a list needs it. */
+export function formatAge(atMs: number, nowMs: number): string {
+  const minutes = Math.floor((nowMs - atMs) / 60_000);
+  if (minutes < 1) return "now";
+  if (minutes < 60) return `${minutes}m`;
+  return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / (24 * 60))}d`;
+}
+
+export const formatTime = (atMs: number): string =>
+  new Date(atMs).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });

@@ -1,0 +1,3 @@
+import logoUrl from "./logo.svg";
+
+export const Logo = ({ className }: { className: string }) => <img src={logoUrl} alt="" className={className} />;

@@ -1,0 +1,28 @@
+import { CircleCheck, CirclePause, CircleSlash, CircleX, LoaderCircle, type LucideIcon, Unplug } from "lucide-react";
+import type { RunStatus } from "../../server/protocol/events.ts";
+
+const STATUSES: Record<RunStatus | "recovered", { label: string; icon: LucideIcon; className: string }> = {
+  running: { label: "Running", icon: LoaderCircle, className: "animate-spin text-accent" },
+  paused: { label: "Waiting for you", icon: CirclePause, className: "text-warning" },
+  completed: { label: "Completed", icon: CircleCheck, className: "text-success" },
+  recovered: { label: "Completed after an error", icon: CircleCheck, className: "text-success" },
+  failed: { label: "Failed", icon: CircleX, className: "text-danger" },
+  cancelled: { label: "Stopped", icon: CircleSlash, className: "text-faint" },
+  interrupted: { label: "Interrupted", icon: Unplug, className: "text-warning" },
+};
+
+export const statusLabel = (status: RunStatus): string => STATUSES[status].label;
+
+/** A run that recovered from an error keeps a red dot. */
+export function RunStatusIcon({ status, hadErrors }: { status: RunStatus; hadErrors?: boolean }) {
+  const isRecovered = status === "completed" && hadErrors;
+  const { label, icon: Icon, className } = STATUSES[isRecovered ? "recovered" : status];
+  return (
+    <span role="img" aria-label={label} title={label} className="relative inline-flex shrink-0">
+      <Icon className={className} />
+      {isRecovered && (
+        <span className="absolute -top-0.5 -right-0.5 size-1.75 rounded-full bg-danger ring ring-canvas" />
+      )}
+    </span>
+  );
+}
