@@ -45,7 +45,13 @@ export type WorkflowEvent<Data = unknown> =
   | { type: "executor_invoked"; executorId: string; data: Data }
   | { type: "executor_completed"; executorId: string; data: Data }
   | { type: "executor_failed"; executorId: string; error: Failure }
-  | { type: "output" | "intermediate"; executorId?: string; data: Data }
+  | {
+      type: "output" | "intermediate";
+      executorId?: string;
+      data: Data;
+      /** It repeats what an agent has streamed, so a run's log leaves it out. */
+      streamed?: boolean;
+    }
   | { type: "custom"; executorId?: string; name: string; data: Data };
 
 export type RunInput = { kind: "messages"; messages: Message[] } | { kind: "value"; value: Json };

@@ -1,4 +1,5 @@
 import { isKnown, type Usage } from "../protocol/usage.ts";
+import { DEVUI } from "../protocol/workflow.ts";
 import { type Attributes, numberAt, type Span, type SpanLink, STATUS_ERROR, textAt, toMs } from "./span.ts";
 
 export type Category = "agent" | "model" | "tool" | "workflow" | "executor" | "routing" | "other";
@@ -42,7 +43,7 @@ const TAGS = [
   "edge_group.type",
   "edge_group.id",
   "edge_group.delivery_status",
-  "devui.superstep",
+  ...Object.values(DEVUI).filter((key) => key !== DEVUI.MISMATCH),
 ];
 
 const OPERATIONS = new Map<string | undefined, Category>([
