@@ -53,6 +53,12 @@ export function updateRun(run: Run): void {
 
 /** Lists a run that this tab has just started, unless the socket was quicker and has fresher news of it. */
 export function addRun(run: Run): void {
-  const data = queryClient.getQueryData<RunPages>(["runs", run.conversationId]);
-  if (!data?.pages[0].items.some((log) => log.run.id === run.id)) updateRun(run);
+  const queryKey = ["runs", run.conversationId];
+  const data = queryClient.getQueryData<RunPages>(queryKey);
+  if (!data) {
+    // A new conversation shows at once. It is fetched as well, since news of it had nowhere to go until now.
+    const pages = [{ items: [{ run, events: [] }], hasMore: false }];
+    queryClient.setQueryData<RunPages>(queryKey, { pages, pageParams: [undefined] });
+    queryClient.invalidateQueries({ queryKey });
+  } else if (!data.pages[0].items.some((log) => log.run.id === run.id)) updateRun(run);
 }

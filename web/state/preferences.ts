@@ -7,6 +7,7 @@ interface Preferences {
   theme: Theme;
   showsRail: boolean;
   showsPanel: boolean;
+  lastEntityId?: string;
 }
 
 export const usePreferences = create<Preferences>()(

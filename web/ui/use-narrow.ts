@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from "react";
 
-const narrow = matchMedia("(width < 48rem)");
+export const narrow = matchMedia("(width < 48rem)");
 
 function subscribe(onChange: () => void) {
   narrow.addEventListener("change", onChange);

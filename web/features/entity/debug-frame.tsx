@@ -2,42 +2,22 @@ import clsx from "clsx";
 import { Maximize2, Minimize2, PanelRight, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Run } from "../../../server/protocol/run.ts";
-import { usePreferences } from "../../state/preferences.ts";
-import { setParams, useParam } from "../../state/url.ts";
+import { hidePanel, revealPanel, setMaximised, usePanel } from "../../state/panel.ts";
 import { Boundary } from "../../ui/boundary.tsx";
 import { IconButton } from "../../ui/button.tsx";
 import { lazyNamed } from "../../ui/lazy-named.ts";
 import { Pane, Split, SplitHandle } from "../../ui/split.tsx";
-import { useNarrow } from "../../ui/use-narrow.ts";
 
 const DebugPanel = lazyNamed(() => import("../debug/debug-panel.tsx"), "DebugPanel");
 
-const setMaximised = (isMaximised: boolean) => setParams({ panel: isMaximised ? "full" : undefined });
-
-/** On a phone the panel is either hidden or takes the whole window. */
-function usePanel() {
-  const isNarrow = useNarrow();
-  const isMaximised = useParam("panel") === "full";
-  const showsPanel = usePreferences((preferences) => preferences.showsPanel);
-  return {
-    isNarrow,
-    isMaximised,
-    isShown: isMaximised || (showsPanel && !isNarrow),
-    setShown(isShown: boolean) {
-      setMaximised(isShown && isNarrow);
-      if (!isNarrow) usePreferences.setState({ showsPanel: isShown });
-    },
-  };
-}
-
 export function ShowPanelButton() {
-  const { isShown, setShown } = usePanel();
-  return isShown ? null : <IconButton icon={PanelRight} label="Show debug panel" onClick={() => setShown(true)} />;
+  const { isShown } = usePanel();
+  return isShown ? null : <IconButton icon={PanelRight} label="Show debug panel" onClick={revealPanel} />;
 }
 
 /** Puts the debug panel beside its children. */
 export function DebugFrame({ run, children }: { run?: Run; children: ReactNode }) {
-  const { isNarrow, isMaximised, isShown, setShown } = usePanel();
+  const { isNarrow, isMaximised, isShown } = usePanel();
   const controls = (
     <div className="flex shrink-0">
       {!isNarrow && (
@@ -47,7 +27,7 @@ export function DebugFrame({ run, children }: { run?: Run; children: ReactNode }
           onClick={() => setMaximised(!isMaximised)}
         />
       )}
-      <IconButton icon={X} label="Hide debug panel" onClick={() => setShown(false)} />
+      <IconButton icon={X} label="Hide debug panel" onClick={hidePanel} />
     </div>
   );
   return (

@@ -1,0 +1,27 @@
+import { useLocation } from "wouter";
+import type { Json } from "../../../server/protocol/json.ts";
+import type { AnswerRun, StartRun } from "../../../server/protocol/requests.ts";
+import type { Run } from "../../../server/protocol/run.ts";
+import { api } from "../../api/client.ts";
+import { addRun } from "../../state/conversations.ts";
+import { entityPath } from "../../state/url.ts";
+
+const runPath = (runId: string) => `/chat/runs/${encodeURIComponent(runId)}`;
+
+export const cancelRun = (runId: string) => api.post<Run>(`${runPath(runId)}/cancel`);
+
+export const answerRequest = (runId: string, requestId: string, answer: Json) =>
+  api.post<Run>(`${runPath(runId)}/answers`, { answers: { [requestId]: answer } } satisfies AnswerRun);
+
+/** Gives a function that starts a run and shows it, unless the user has gone elsewhere meanwhile. */
+export function useStartRun(): (start: StartRun) => Promise<void> {
+  const [, navigate] = useLocation();
+  const place = () => `${location.pathname} ${new URLSearchParams(location.search).get("conversation")}`;
+  return async (start) => {
+    const startedFrom = place();
+    const run = await api.post<Run>("/chat/runs", start);
+    addRun(run);
+    if (place() !== startedFrom) return;
+    navigate(entityPath(run.entityId, { conversation: run.conversationId }), { replace: !!start.conversationId });
+  };
+}

@@ -1,0 +1,51 @@
+import clsx from "clsx";
+import { use } from "react";
+import { explain } from "../../../server/protocol/failure.ts";
+import { humanize } from "../../ui/humanize.ts";
+import { RunStatusIcon } from "../../ui/run-status.tsx";
+import type { Step } from "./arrange.ts";
+import { Entries } from "./item-view.tsx";
+import { Latest } from "./latest.tsx";
+import { TurnContext } from "./turn-context.ts";
+
+/** A workflow's progress: each visit to an executor, with what it said. */
+export function Steps({ steps }: { steps: Step[] }) {
+  return (
+    <section aria-label="Progress" className="flex flex-col text-sm">
+      <Latest items={steps}>{(step) => <StepView key={step.key} step={step} />}</Latest>
+    </section>
+  );
+}
+
+function StepView({ step: { item, entries } }: { step: Step }) {
+  const { isDeveloper, target, select } = use(TurnContext);
+  const { executorId = "", status, error } = item;
+  const isSelected = target?.kind === "executor" && target.id === executorId;
+  const row = "-ml-1.5 flex h-6.5 w-fit max-w-full items-center gap-2 rounded-md px-1.5 font-medium";
+  const label = (
+    <>
+      <RunStatusIcon status={status === "stopped" ? "cancelled" : status} />
+      <span className="truncate">{isDeveloper ? executorId : humanize(executorId)}</span>
+    </>
+  );
+  return (
+    <div>
+      {isDeveloper ? (
+        <button
+          type="button"
+          aria-current={isSelected}
+          onClick={() => select({ kind: "executor", id: executorId })}
+          className={clsx(row, isSelected ? "bg-selected" : "hover:bg-hover")}
+        >
+          {label}
+        </button>
+      ) : (
+        <p className={row}>{label}</p>
+      )}
+      <div className="ml-1.5 flex flex-col gap-2 border-l pt-0.5 pb-2 pl-3.75 empty:hidden">
+        <Entries entries={entries} isActive={status === "running"} />
+        {error && isDeveloper && <p className="wrap-anywhere line-clamp-3 text-danger">{explain(error)}</p>}
+      </div>
+    </div>
+  );
+}

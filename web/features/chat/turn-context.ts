@@ -1,0 +1,15 @@
+import { createContext } from "react";
+import type { RunStatus } from "../../../server/protocol/events.ts";
+import type { Target } from "../../state/selection.ts";
+
+interface TurnState {
+  runId: string;
+  status: RunStatus;
+  isDeveloper: boolean;
+  /** What is selected in this turn. */
+  target?: Target;
+  select(target: Target): void;
+}
+
+/** What every item of a turn needs to know about it. */
+export const TurnContext = createContext(undefined as unknown as TurnState);

@@ -1,0 +1,53 @@
+import type { EntityList } from "../../../server/protocol/entity.ts";
+import { CodeView } from "../../ui/code-view.tsx";
+
+const FIRST_AGENT = `import { Agent, tool } from "agent-devui";
+import { z } from "zod";
+
+const rollDie = tool({
+  name: "roll_die",
+  description: "Rolls a die",
+  input: z.object({ sides: z.number().int().min(2) }),
+  execute: ({ sides }) => 1 + Math.floor(Math.random() * sides),
+});
+
+export const agent = new Agent({
+  name: "Game master",
+  instructions: "You run a tabletop game. Roll dice when asked.",
+  model: "openai/gpt-5-mini",
+  tools: [rollDie],
+});`;
+
+const Code = ({ children }: { children: string }) => (
+  <code className="wrap-anywhere rounded bg-active px-1 py-px font-mono text-fg text-xs">{children}</code>
+);
+
+export function EmptyFolder({ directory, skipped = [] }: EntityList) {
+  return (
+    <div className="mx-auto flex max-w-2xl flex-col gap-3 p-5 text-muted md:pt-[7vh]">
+      <h2 className="font-semibold text-fg text-xl tracking-tight">Write your first agent</h2>
+      <p>
+        There are no agents or workflows in <Code>{directory ?? "the folder"}</Code> yet. Save this there as{" "}
+        <Code>game.ts</Code>, and it appears in the sidebar. Nothing needs installing.
+      </p>
+      <CodeView text={FIRST_AGENT} className="rounded-lg border bg-sunken text-fg" />
+      <p>
+        Put <Code>OPENAI_API_KEY=…</Code> in a <Code>.env</Code> file beside it, or choose a model that starts with{" "}
+        <Code>anthropic/</Code>, <Code>azure/</Code> or <Code>ollama/</Code>.
+      </p>
+      {skipped.length > 0 && (
+        <section aria-label="Skipped files" className="mt-3">
+          <h3 className="section-title mb-1.5">Files that were skipped</h3>
+          <ul className="divide-y rounded-lg border">
+            {skipped.map(({ file, reason }) => (
+              <li key={file} className="wrap-anywhere px-3 py-2">
+                <p className="font-mono text-fg text-xs">{file}</p>
+                {reason}
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+    </div>
+  );
+}

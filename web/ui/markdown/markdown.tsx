@@ -1,0 +1,47 @@
+import { memo, Suspense, useEffect, useMemo, useRef, useState } from "react";
+import { lazyNamed } from "../lazy-named.ts";
+import { CodeBlock } from "./code-block.tsx";
+import { type Segment, splitMarkdown } from "./segments.ts";
+import "./markdown.css";
+
+const Prose = lazyNamed(() => import("./prose.tsx"), "Prose");
+
+/** Finished text up to this length is parsed whole, so that footnotes and link references find each other. */
+const WHOLE_LENGTH = 20_000;
+
+/** Untrusted markdown of any length. While it streams, only its end is parsed again. */
+export const Markdown = memo(({ text, isStreaming = false }: { text: string; isStreaming?: boolean }) => {
+  const isLong = text.length > WHOLE_LENGTH;
+  const segments = useMemo(
+    (): Segment[] => (isStreaming || isLong ? splitMarkdown(text) : [{ kind: "prose", text }]),
+    [text, isStreaming, isLong],
+  );
+  return (
+    <div className="markdown">
+      {segments.map((segment, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: segments are only ever appended
+        <SegmentView key={index} {...segment} isOpen={isStreaming && index === segments.length - 1} waits={isLong} />
+      ))}
+    </div>
+  );
+});
+
+/** One that `waits` stays plain text until it is scrolled near. */
+const SegmentView = memo(({ kind, text, isOpen, waits }: Segment & { isOpen: boolean; waits: boolean }) => {
+  const [isNear, setNear] = useState(!waits);
+  const ref = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (isNear || !ref.current) return;
+    const observer = new IntersectionObserver((entries) => setNear(entries.some((entry) => entry.isIntersecting)));
+    observer.observe(ref.current);
+    return () => observer.disconnect();
+  }, [isNear]);
+
+  if (kind === "code") return <CodeBlock code={text} />;
+  const plain = <p className="whitespace-pre-wrap">{text}</p>;
+  return (
+    <div ref={ref} className={isNear ? "segment" : "[contain-intrinsic-height:auto_600px] [content-visibility:auto]"}>
+      <Suspense fallback={plain}>{isNear ? <Prose text={text} isOpen={isOpen} /> : plain}</Suspense>
+    </div>
+  );
+});
