@@ -1,7 +1,7 @@
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
-const MAX_DEPTH = 100;
+export const MAX_DEPTH = 100;
 
 /** Turns any value into JSON data and never throws. What JSON cannot hold becomes a label such as `[Circular]`. */
 export function toJson(value: unknown): Json {
@@ -27,6 +27,12 @@ export function tryParse(text: string): Json | undefined {
 
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** False when parsed JSON nests deeper than `MAX_DEPTH`, so that code which recurses over it stays safe. */
+export function isShallow(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth < MAX_DEPTH && Object.values(value).every((child) => isShallow(child, depth + 1));
+}
 
 function convert(value: unknown, ancestors: object[]): Json | undefined {
   switch (typeof value) {

@@ -1,4 +1,5 @@
 // What the server and an entity's worker say to each other about a run.
+import type { EntityInfo } from "./entity.ts";
 import type { RunEvent, RunInput } from "./events.ts";
 import type { Failure } from "./failure.ts";
 import type { Json } from "./json.ts";
@@ -43,3 +44,27 @@ export interface Objection {
   message: string;
   field?: string;
 }
+
+export interface CaptureOptions {
+  /** False under `ENABLE_SENSITIVE_DATA=false`. */
+  showsContent: boolean;
+  /** True under `ENABLE_SENSITIVE_DATA=true`. */
+  forwardsContent: boolean;
+}
+
+export type ToWorker =
+  | { type: "load"; file: string; env: Record<string, string>; capture?: CaptureOptions }
+  | { type: "check"; job: Job }
+  | { type: "start"; job: Job }
+  | { type: "cancel"; runId: string }
+  | { type: "close" };
+
+export type FromWorker<Report> =
+  | { type: "loaded"; info: EntityInfo; warnings: string[] }
+  | /** Loading failed, or later nothing caught an error. The worker is of no more use. */ {
+      type: "broken";
+      error: Failure;
+    }
+  | /** Checks are answered in the order in which they were asked. */ { type: "checked"; objection?: Objection }
+  | { type: "reports"; reports: Report[] }
+  | { type: "closed" };

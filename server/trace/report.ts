@@ -1,0 +1,34 @@
+import type { FromWorker, RunProgress, ToWorker } from "../protocol/worker.ts";
+import type { LogRecord, Span } from "./span.ts";
+
+/** Spans that started or ended, and log records. A span appears once, in its latest state. */
+export interface Signals {
+  spans: Span[];
+  logs: LogRecord[];
+}
+
+/** A batch from a worker. Telemetry from outside any run has no `runId`. */
+export interface Report extends RunProgress, Signals {
+  runId?: string;
+  /** Messages that their span also holds. They are forwarded but not stored again. */
+  repeatedLogs: LogRecord[];
+}
+
+export const emptyReport = (runId?: string): Report => ({
+  runId,
+  events: [],
+  checkpoints: [],
+  spans: [],
+  logs: [],
+  repeatedLogs: [],
+});
+
+export type WorkerMessage = FromWorker<Report>;
+
+/** The server's end of a worker: a child process, or a live object in this one. */
+export interface Channel {
+  send(message: ToWorker): void;
+  listen(onMessage: (message: WorkerMessage) => void, onExit: (cause: string) => void): void;
+  /** Absent for a live object. */
+  kill?(): void;
+}

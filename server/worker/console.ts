@@ -1,0 +1,20 @@
+import { format } from "node:util";
+import { context } from "@opentelemetry/api";
+import { isContentForbidden, type Panel } from "../runtime/telemetry/panel.ts";
+import { SEVERITY } from "../trace/span.ts";
+
+const LEVELS = { ...SEVERITY, log: SEVERITY.info };
+
+/** Also records console output as log records of the span that wrote it. */
+export function captureConsole({ loggerProvider, showsContent }: Panel): void {
+  if (!showsContent) return;
+  const logger = loggerProvider.getLogger("console");
+  for (const [method, severityNumber] of Object.entries(LEVELS) as [keyof typeof LEVELS, number][]) {
+    const print = console[method];
+    console[method] = (...values: unknown[]) => {
+      print(...values);
+      if (!isContentForbidden(context.active()))
+        logger.emit({ eventName: "console", severityNumber, body: format(...values) });
+    };
+  }
+}

@@ -1,0 +1,105 @@
+import { context, ROOT_CONTEXT } from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
+import { toFailure } from "../protocol/failure.ts";
+import type { CaptureOptions, Job, Objection, Outcome, ToWorker } from "../protocol/worker.ts";
+import { abortable } from "../runtime/abort.ts";
+import type { WorkerMessage } from "../trace/report.ts";
+import type { Adapter } from "./adapters/adapter.ts";
+import { adapt } from "./adapters/index.ts";
+import { Outbox } from "./outbox.ts";
+import { Recorder } from "./recorder.ts";
+
+/** Runs the jobs of one entity, in a worker process or beside a live object. */
+export class Host {
+  readonly outbox: Outbox;
+  readonly recorder?: Recorder;
+  #adapter?: Adapter;
+  readonly #running = new Map<string, AbortController>();
+  #checks: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly send: (message: WorkerMessage) => void,
+    capture?: CaptureOptions,
+  ) {
+    this.outbox = new Outbox((reports) => send({ type: "reports", reports }));
+    if (!capture) return;
+    // This leaves in place a context manager that a host app has registered.
+    context.setGlobalContextManager(new AsyncLocalStorageContextManager());
+    this.recorder = new Recorder(this.outbox, capture);
+  }
+
+  async load(getEntity: () => unknown, warnings: string[] = []): Promise<void> {
+    try {
+      this.#adapter = await this.#within(undefined, async () => adapt(await getEntity()));
+      this.send({ type: "loaded", info: this.#adapter.info, warnings });
+    } catch (error) {
+      this.send({ type: "broken", error: toFailure(error) });
+    }
+  }
+
+  receive(message: Exclude<ToWorker, { type: "load" }>): void {
+    switch (message.type) {
+      case "check":
+        this.#checks = this.#checks.then(async () =>
+          this.send({ type: "checked", objection: await this.#check(message.job) }),
+        );
+        break;
+      case "start":
+        this.#run(message.job);
+        break;
+      case "cancel":
+        this.#running.get(message.runId)?.abort();
+        break;
+      case "close":
+        this.#close();
+        break;
+    }
+  }
+
+  #within<T>(job: Job | undefined, work: () => T): T {
+    return context.with(this.recorder?.contextFor(job, ROOT_CONTEXT) ?? ROOT_CONTEXT, work);
+  }
+
+  async #check(job: Job): Promise<Objection | undefined> {
+    try {
+      await this.#adapter?.check?.(job);
+      return undefined;
+    } catch (error) {
+      return { message: toFailure(error).message, field: (error as Objection | undefined)?.field };
+    }
+  }
+
+  async #run(job: Job): Promise<void> {
+    const { runId } = job;
+    const controller = new AbortController();
+    const { signal } = controller;
+    this.#running.set(runId, controller);
+    // Work that outlives its cycle must not write into the next one.
+    const isCurrent = () => this.#running.get(runId) === controller;
+
+    let outcome: Outcome;
+    try {
+      const status = await abortable(signal, () =>
+        this.#within(job, () =>
+          (this.#adapter as Adapter).run(job, {
+            signal,
+            emit: (event) => isCurrent() && this.outbox.addEvent(runId, event),
+            saveCheckpoint: (checkpoint) => isCurrent() && this.outbox.for(runId).checkpoints.push(checkpoint),
+          }),
+        ),
+      );
+      outcome = { status };
+    } catch (error) {
+      outcome = signal.aborted ? { status: "cancelled" } : { status: "failed", error: toFailure(error) };
+    }
+    this.#running.delete(runId);
+    this.outbox.for(runId).outcome = outcome;
+  }
+
+  async #close(): Promise<void> {
+    for (const controller of this.#running.values()) controller.abort();
+    await this.#adapter?.close?.().catch((error) => console.error(error));
+    this.outbox.flush();
+    this.send({ type: "closed" });
+  }
+}

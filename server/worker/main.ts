@@ -1,0 +1,63 @@
+// The worker process. It starts as a warm spare, then loads one entity and runs its jobs.
+import { pathToFileURL } from "node:url";
+import { DiagLogLevel, diag, trace } from "@opentelemetry/api";
+import { toFailure } from "../protocol/failure.ts";
+import type { ToWorker } from "../protocol/worker.ts";
+import type { WorkerMessage } from "../trace/report.ts";
+import { captureConsole } from "./console.ts";
+import { Host } from "./host.ts";
+import { dieWithServer } from "./watchdog.ts";
+// Almost every entity imports these, so a spare loads them while it waits.
+import "../runtime/index.ts";
+import "./zod.ts";
+
+const PROVIDER_CLASH =
+  "This entity registers its own tracer provider. Under --tracing the DevUI's provider stays in charge, so the " +
+  "entity's exporters get none of these spans. Set OTLP_ENDPOINT to forward them.";
+
+let host: Host | undefined;
+
+function send(message: WorkerMessage): void {
+  const isLast = message.type === "broken" || message.type === "closed";
+  process.send?.(message, undefined, undefined, (error) => (isLast || error) && process.exit());
+}
+
+async function importEntity(file: string): Promise<unknown> {
+  process.setSourceMapsEnabled(true);
+  const exported = await import(pathToFileURL(file).href);
+  // A CommonJS file's exports arrive as the default.
+  const entity = [exported, exported.default].map((from) => from?.agent ?? from?.workflow).find(Boolean);
+  if (entity || "default" in exported) return entity ?? exported.default?.default ?? exported.default;
+  const found = Object.keys(exported).join(", ") || "nothing";
+  throw new TypeError(`The file exports ${found}. Export the entity as "agent", as "workflow" or as the default.`);
+}
+
+function load({ file, env, capture }: Extract<ToWorker, { type: "load" }>): void {
+  Object.assign(process.env, env);
+  dieWithServer();
+  host = new Host(send, capture);
+  const warnings: string[] = [];
+  if (host.recorder) {
+    trace.setGlobalTracerProvider(host.recorder.tracerProvider);
+    captureConsole(host.recorder);
+    // The API reports a second registration nowhere else.
+    const error = (text: string) =>
+      /registration of (API: trace|version .* for trace)/i.test(text) && warnings.push(PROVIDER_CLASH);
+    const ignore = () => {};
+    diag.setLogger({ error, warn: ignore, info: ignore, debug: ignore, verbose: ignore }, DiagLogLevel.ERROR);
+  }
+  host.load(() => importEntity(file), warnings);
+}
+
+process.on("message", (message: ToWorker) => (message.type === "load" ? load(message) : host?.receive(message)));
+process.on("disconnect", () => process.exit());
+// Ctrl+C reaches the whole process group. The server decides how runs end.
+process.on("SIGINT", () => {});
+process.on("uncaughtException", (error) => {
+  console.error(error);
+  host?.outbox.flush();
+  send({ type: "broken", error: toFailure(error) });
+});
+
+// Touching fetch's classes loads its implementation, which a first model call would otherwise wait for.
+setImmediate(() => new Headers());

@@ -1,0 +1,129 @@
+import { type Context, context, createContextKey, type HrTime, TraceFlags, trace } from "@opentelemetry/api";
+import type { LogRecord as ApiLogRecord, Logger, LoggerProvider } from "@opentelemetry/api-logs";
+import {
+  AlwaysOnSampler,
+  BasicTracerProvider,
+  RandomIdGenerator,
+  type ReadableSpan,
+  type SpanProcessor,
+} from "@opentelemetry/sdk-trace-base";
+import type { Json } from "../protocol/json.ts";
+import type { CaptureOptions, Job } from "../protocol/worker.ts";
+import { nowMs, toHrTime } from "../runtime/telemetry/clock.ts";
+import { type Panel, withPanel } from "../runtime/telemetry/panel.ts";
+import { fromSdkSpan, hrToNanos } from "../telemetry/from-sdk.ts";
+import { createResource, SPAN_LIMITS } from "../telemetry/resource.ts";
+import type { Attributes, LogRecord, Origin } from "../trace/span.ts";
+import type { Outbox } from "./outbox.ts";
+
+const JOB = createContextKey("agent-devui.job");
+
+/** A library may start a span from a fresh context while it runs inside a job. */
+const jobOf = (given: Context) => (given.getValue(JOB) ?? context.active().getValue(JOB)) as Job | undefined;
+
+/** The in-memory span processor: it puts span starts, span ends and log records into the outbox, by run. */
+export class Recorder implements Panel, SpanProcessor {
+  readonly tracerProvider: BasicTracerProvider;
+  readonly loggerProvider: LoggerProvider = { getLogger: (name, version) => this.#loggerFor({ name, version }) };
+  readonly showsContent: boolean;
+
+  readonly #resource = createResource();
+  readonly #origins = new Map<string, Origin>();
+  readonly #runIds = new WeakMap<ReadableSpan, string | undefined>();
+  /** A span that starts and ends between two flushes is sent once. */
+  readonly #changed = new Set<ReadableSpan>();
+  #nextSpanId?: string;
+
+  constructor(
+    private readonly outbox: Outbox,
+    private readonly options: CaptureOptions,
+  ) {
+    this.showsContent = options.showsContent;
+    const random = new RandomIdGenerator();
+    this.tracerProvider = new BasicTracerProvider({
+      resource: this.#resource,
+      sampler: new AlwaysOnSampler(),
+      spanLimits: SPAN_LIMITS,
+      spanProcessors: [this],
+      idGenerator: {
+        // Every root inside a run joins the run's trace, so a run that pauses still has one.
+        generateTraceId: () => jobOf(context.active())?.trace?.traceId ?? random.generateTraceId(),
+        generateSpanId: () => this.#nextSpanId ?? random.generateSpanId(),
+      },
+    });
+    outbox.beforeFlush = () => this.#snapshot();
+  }
+
+  /** The context in which a job runs, or without one, in which the entity loads. */
+  contextFor(job: Job | undefined, base: Context): Context {
+    const own = withPanel(base, this).setValue(JOB, job);
+    if (!job?.trace?.parentSpanId) return own;
+    const { traceId, parentSpanId: spanId } = job.trace;
+    return trace.setSpanContext(own, { traceId, spanId, traceFlags: TraceFlags.SAMPLED, isRemote: true });
+  }
+
+  continueSpan<T>(spanId: string, start: () => T): T {
+    this.#nextSpanId = spanId;
+    try {
+      return start();
+    } finally {
+      this.#nextSpanId = undefined;
+    }
+  }
+
+  onStart(span: ReadableSpan, parent: Context): void {
+    this.#runIds.set(span, jobOf(parent)?.runId);
+    this.onEnd(span);
+    // A tool may block the event loop, and should be seen while it does.
+    if (span.attributes["gen_ai.operation.name"] === "execute_tool") this.outbox.flush();
+  }
+
+  onEnd(span: ReadableSpan): void {
+    this.#changed.add(span);
+    this.outbox.for(this.#runIds.get(span));
+  }
+
+  async forceFlush(): Promise<void> {}
+  async shutdown(): Promise<void> {}
+
+  #snapshot(): void {
+    for (const span of this.#changed) {
+      this.outbox.for(this.#runIds.get(span)).spans.push(fromSdkSpan(span, this.#originOf(span.instrumentationScope)));
+    }
+    this.#changed.clear();
+  }
+
+  #originOf({ name, version }: Origin["scope"]): Origin {
+    let origin = this.#origins.get(name);
+    if (!origin) {
+      origin = { resource: this.#resource.attributes as Attributes, scope: { name, version } };
+      this.#origins.set(name, origin);
+    }
+    return origin;
+  }
+
+  #loggerFor(scope: Origin["scope"]): Logger {
+    return { emit: (record) => this.#addLog(record, this.#originOf(scope)), enabled: () => true };
+  }
+
+  #addLog({ context: at = context.active(), ...record }: ApiLogRecord, origin: Origin): void {
+    const span = trace.getSpan(at);
+    const log: LogRecord = {
+      traceId: span?.spanContext().traceId ?? jobOf(at)?.trace?.traceId,
+      spanId: span?.spanContext().spanId,
+      timeNs: hrToNanos(Array.isArray(record.timestamp) ? (record.timestamp as HrTime) : toHrTime(nowMs())),
+      severity: record.severityNumber ?? 0,
+      eventName: record.eventName,
+      body: (record.body ?? null) as Json,
+      attributes: (record.attributes ?? {}) as Attributes,
+      origin,
+    };
+    const report = this.outbox.for(jobOf(at)?.runId);
+    const attributes = (span as Partial<ReadableSpan> | undefined)?.attributes ?? {};
+    const isRepeat =
+      log.eventName?.startsWith("gen_ai.") &&
+      ("gen_ai.input.messages" in attributes || "gen_ai.tool.call.arguments" in attributes);
+    if (!isRepeat) report.logs.push(log);
+    else if (this.options.forwardsContent) report.repeatedLogs.push(log);
+  }
+}
