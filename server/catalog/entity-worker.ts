@@ -1,0 +1,159 @@
+import type { EntityInfo } from "../protocol/entity.ts";
+import { type Failure, Refusal } from "../protocol/failure.ts";
+import type { Job, Objection, Outcome, ToWorker } from "../protocol/worker.ts";
+import { type Channel, emptyReport, type Report, type WorkerMessage } from "../trace/report.ts";
+import { LoadError, locate } from "./load-error.ts";
+
+const LOAD_LIMIT_MS = 60_000;
+/** How long a worker has to obey a cancel or a close before it is killed. */
+const GRACE_MS = 1000;
+const IDLE_LIMIT_MS = 10 * 60_000;
+
+export interface Loaded {
+  info: EntityInfo;
+  warnings: string[];
+}
+
+/** The server's handle on one version of one entity. Every run that it starts gets exactly one outcome. */
+export class EntityWorker {
+  readonly loaded: Promise<Loaded>;
+  readonly exited: Promise<void>;
+  /** False once it takes no more runs. */
+  isUsable = true;
+
+  /** The kill timer of each run that is being cancelled. */
+  readonly #runs = new Map<string, NodeJS.Timeout | undefined>();
+  readonly #checks: ((objection?: Objection) => void)[] = [];
+  #loading?: { resolve(loaded: Loaded): void; reject(error: LoadError): void };
+  /** Why the worker is ending, when that is known before it has. */
+  #cause?: Failure;
+  #timer?: NodeJS.Timeout;
+  #isClosing = false;
+  #hasExited = false;
+
+  constructor(
+    private readonly channel: Channel,
+    load: Extract<ToWorker, { type: "load" }>,
+    private readonly onReports: (reports: Report[]) => void,
+  ) {
+    this.loaded = new Promise((resolve, reject) => {
+      this.#loading = { resolve, reject };
+    });
+    this.exited = new Promise((resolve) => {
+      channel.listen(
+        (message) => this.#receive(message),
+        (cause) => resolve(this.#onExit(cause)),
+      );
+    });
+    const tooSlow = `Loading took more than ${LOAD_LIMIT_MS / 1000} s. Look for a loop or an await at the top level.`;
+    this.#setTimer(LOAD_LIMIT_MS, () => this.#kill(tooSlow));
+    channel.send(load);
+  }
+
+  /** Refuses a job whose input, answers or checkpoint the entity would not take. */
+  async check(job: Job): Promise<void> {
+    this.channel.send({ type: "check", job });
+    const objection = await new Promise<Objection | undefined>((resolve) => this.#checks.push(resolve));
+    if (objection) throw new Refusal(400, "invalid_input", objection.message, objection.field);
+  }
+
+  start(job: Job): void {
+    this.#runs.set(job.runId, undefined);
+    clearTimeout(this.#timer);
+    if (this.#hasExited) setImmediate(() => this.#onExit("it had already exited"));
+    else this.channel.send({ type: "start", job });
+  }
+
+  cancel(runId: string): void {
+    if (!this.#runs.has(runId) || this.#runs.get(runId)) return;
+    const cause = "Another run of this entity did not stop when asked, so their worker process was killed.";
+    this.#runs.set(
+      runId,
+      setTimeout(() => this.#kill(cause), GRACE_MS),
+    );
+    this.channel.send({ type: "cancel", runId });
+  }
+
+  /** Takes no more runs, and exits when those in progress have ended on this version of the code. */
+  retire(): void {
+    this.isUsable = false;
+    if (this.#loading) this.#kill("A newer version replaced it.");
+    else this.#whenIdle();
+  }
+
+  /** Ends it now. Runs in progress are interrupted. */
+  close(cause = "The server stopped."): Promise<void> {
+    if (!this.#isClosing && !this.#hasExited) {
+      this.#isClosing = true;
+      this.isUsable = false;
+      this.#cause ??= { type: "Interrupted", message: cause };
+      this.channel.send({ type: "close" });
+      this.#setTimer(GRACE_MS, () => this.#kill(cause));
+    }
+    return this.exited;
+  }
+
+  #receive(message: WorkerMessage): void {
+    switch (message.type) {
+      case "loaded":
+        this.#loading?.resolve(message);
+        this.#loading = undefined;
+        this.#whenIdle();
+        break;
+      case "broken":
+        this.#cause = message.error;
+        this.close();
+        break;
+      case "checked":
+        this.#checks.shift()?.(message.objection);
+        break;
+      case "reports":
+        for (const report of message.reports) {
+          if (!report.outcome || !report.runId) continue;
+          if (this.#isClosing && report.outcome.status === "cancelled") report.outcome = this.#endingOf(report.runId);
+          clearTimeout(this.#runs.get(report.runId));
+          this.#runs.delete(report.runId);
+          this.#whenIdle();
+        }
+        this.onReports(message.reports);
+        break;
+    }
+  }
+
+  #whenIdle(): void {
+    if (this.#runs.size > 0 || this.#isClosing) return;
+    // A retired worker waits a moment: a run that was handed this worker may not have started yet.
+    if (this.channel.kill)
+      this.#setTimer(this.isUsable ? IDLE_LIMIT_MS : GRACE_MS, () => this.close("Its worker was idle."));
+  }
+
+  #setTimer(delayMs: number, action: () => void): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(action, delayMs).unref();
+  }
+
+  #kill(message: string): void {
+    if (!this.channel.kill) return;
+    this.isUsable = false;
+    this.#cause ??= { type: "Interrupted", message };
+    this.channel.kill();
+  }
+
+  #endingOf(runId: string): Outcome {
+    return this.#runs.get(runId) ? { status: "cancelled" } : { status: "interrupted", error: this.#cause as Failure };
+  }
+
+  #onExit(how: string): void {
+    this.#hasExited = true;
+    this.isUsable = false;
+    this.#cause ??= { type: "Interrupted", message: `The entity's worker process is gone: ${how}.` };
+    clearTimeout(this.#timer);
+    this.#loading?.reject(new LoadError({ ...this.#cause, location: locate(this.#cause) }));
+    for (const answer of this.#checks.splice(0)) answer({ message: this.#cause.message });
+
+    const reports = [...this.#runs.keys()].map((runId) => ({ ...emptyReport(runId), outcome: this.#endingOf(runId) }));
+    for (const timer of this.#runs.values()) clearTimeout(timer);
+    this.#runs.clear();
+    if (reports.length > 0) this.onReports(reports);
+  }
+}

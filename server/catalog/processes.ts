@@ -1,0 +1,44 @@
+import { type ChildProcess, fork } from "node:child_process";
+import type { Channel, WorkerMessage } from "../trace/report.ts";
+import { distFile } from "./dist.ts";
+
+/** The next spare starts once the entity that took the last one has had the processor to itself. */
+const RESTOCK_DELAY_MS = 300;
+
+/** Forks workers, and keeps one started so that loading an entity does not wait for Node. */
+export class Processes {
+  #spare?: ChildProcess = forkWorker();
+  #restock?: NodeJS.Timeout;
+
+  take(): Channel {
+    const child = this.#spare?.connected ? this.#spare : forkWorker();
+    this.#spare = undefined;
+    clearTimeout(this.#restock);
+    this.#restock = setTimeout(() => {
+      this.#spare = forkWorker();
+    }, RESTOCK_DELAY_MS);
+
+    return {
+      // A failed send means that the process is gone, which `close` reports.
+      send: (message) => child.send(message, () => {}),
+      listen(onMessage, onExit) {
+        child.on("message", (message) => onMessage(message as WorkerMessage));
+        child.once("close", (code, signal) =>
+          onExit(signal ? `it was ended by ${signal}` : `it exited with code ${code}`),
+        );
+      },
+      kill: () => child.kill("SIGKILL"),
+    };
+  }
+
+  close(): void {
+    clearTimeout(this.#restock);
+    this.#spare?.kill("SIGKILL");
+  }
+}
+
+function forkWorker(): ChildProcess {
+  const { DEVUI_AUTH_TOKEN, ...env } = process.env;
+  const child = fork(distFile("worker.js"), { env, execArgv: [], stdio: ["ignore", "inherit", "inherit", "ipc"] });
+  return child.on("error", (error) => console.error(`A worker process failed: ${error.message}`));
+}
