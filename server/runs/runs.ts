@@ -1,0 +1,241 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import type { EntityWorker } from "../catalog/entity-worker.ts";
+import type { Version } from "../catalog/entry.ts";
+import type { RunEvent, RunInput } from "../protocol/events.ts";
+import { Refusal, toFailure } from "../protocol/failure.ts";
+import type { Json } from "../protocol/json.ts";
+import type { Conversation, Run } from "../protocol/run.ts";
+import type { Job } from "../protocol/worker.ts";
+import type { Store } from "../store/store.ts";
+import type { Report } from "../trace/report.ts";
+import { chainTo } from "./checkpoints.ts";
+import type { EventBatch, Feed } from "./feed.ts";
+import { newId, newTraceId } from "./ids.ts";
+import { checkAnswers, checkInput, newConversation, titleOf } from "./intake.ts";
+import { recoverRuns } from "./recover.ts";
+import { RunWriter } from "./run-writer.ts";
+
+export interface StartRequest {
+  entityId: string;
+  input: RunInput;
+  /** Absent for a new conversation. */
+  conversationId?: string;
+  /** Who asks, in user mode. */
+  visitor?: string;
+  /** The caller's span. */
+  traceParent?: Job["trace"];
+}
+
+/** A run's stretch from a start or a resume to the next halt. */
+export interface Cycle {
+  run: Run;
+  /** The number of the event before its first. */
+  after: number;
+}
+
+const SAVE_RETRY_MS = 2000;
+
+/** The life of runs. They belong to the server, so they outlive the tab or request that started them. */
+export class Runs {
+  readonly #active = new Map<string, { writer: RunWriter; worker: EntityWorker }>();
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly store: Store,
+    private readonly feed: Feed,
+  ) {
+    recoverRuns(store, feed);
+    catalog.on("reports", (entityId, reports) => {
+      for (const report of reports) this.#record(entityId, report);
+    });
+  }
+
+  get activeCount(): number {
+    return this.#active.size;
+  }
+
+  conversation(id: string, visitor?: string): Conversation {
+    const conversation = this.store.conversations.get(id, visitor);
+    if (conversation) return conversation;
+    throw new Refusal(
+      404,
+      "conversation_not_found",
+      `There is no conversation "${id}". Start a new one.`,
+      "conversation",
+    );
+  }
+
+  get(id: string, visitor?: string): Run {
+    const run = this.#active.get(id)?.writer.run ?? this.store.runs.get(id);
+    if (run && (!visitor || this.store.conversations.get(run.conversationId, visitor))) return run;
+    throw new Refusal(404, "run_not_found", `There is no run "${id}". It may have been deleted.`);
+  }
+
+  async start({ entityId, input, conversationId, visitor, traceParent }: StartRequest): Promise<Cycle> {
+    const version = await this.catalog.acquire(entityId);
+    const runId = newId();
+    await checkInput(version, { runId, conversationId: conversationId ?? "", input, history: [] });
+
+    // Nothing waits from here on, so two requests cannot both pass these checks.
+    const title = titleOf(input);
+    const conversation = conversationId ? this.conversation(conversationId, visitor) : newConversation(entityId);
+    const hasHistory = conversationId !== undefined && !version.info.inputSchema;
+    if (conversation.entityId && conversation.entityId !== entityId) {
+      throw new Refusal(400, "wrong_entity", `That conversation is with "${conversation.entityId}".`, "conversation");
+    }
+    if (hasHistory) this.#clearTheFloor(conversation.id);
+
+    const trace = this.catalog.isTracing ? (traceParent ?? { traceId: newTraceId() }) : undefined;
+    const history = hasHistory ? this.store.conversations.history(conversation.id) : [];
+    const at = Date.now();
+    const run: Run = {
+      id: runId,
+      entityId,
+      conversationId: conversation.id,
+      status: "running",
+      title,
+      startedAt: at,
+      usage: {},
+      hadErrors: false,
+      traceId: trace?.traceId,
+      codeVersion: version.codeVersion,
+    };
+    const writer = new RunWriter(run, this.store, this.feed);
+    const touched = { ...conversation, entityId, title: conversation.title || title, updatedAt: at };
+    writer.write({ events: [{ type: "run_started", at, input }] }, () =>
+      this.store.conversations.save(touched, visitor),
+    );
+    this.#launch(writer, version, { runId, conversationId: conversation.id, input, history, trace });
+    return { run: writer.run, after: 0 };
+  }
+
+  /** Resumes a paused run. Each request takes one answer; any of those pending may be answered. */
+  async answer(runId: string, answers: Record<string, Json>, visitor?: string): Promise<Cycle> {
+    const { entityId, conversationId, traceId } = this.get(runId, visitor);
+    checkAnswers(this.#writerOf(runId).view, answers);
+    const version = await this.catalog.acquire(entityId);
+    const job: Job = {
+      runId,
+      conversationId,
+      answers,
+      history: version.info.inputSchema ? [] : this.store.conversations.history(conversationId),
+      checkpoints: chainTo(this.store.runs.checkpoints({ id: runId, conversationId })),
+      trace: this.catalog.isTracing ? { traceId: traceId ?? newTraceId() } : undefined,
+    };
+    const after = this.#writerOf(runId).view.seq;
+    await version.worker.check(job);
+
+    const writer = this.#writerOf(runId);
+    checkAnswers(writer.view, answers);
+    // Another answer came and went meanwhile, so the job is out of date.
+    if (writer.view.seq !== after) return this.answer(runId, answers, visitor);
+    writer.run = { ...writer.run, codeVersion: version.codeVersion, traceId: traceId ?? job.trace?.traceId };
+    writer.write({ events: [{ type: "run_resumed", at: Date.now(), answers }] });
+    this.#launch(writer, version, job);
+    return { run: writer.run, after };
+  }
+
+  /** Resolves once the run has ended. One that has ended already stays as it is. */
+  async cancel(runId: string, visitor?: string): Promise<Run> {
+    this.get(runId, visitor);
+    for (let active = this.#active.get(runId); active; active = this.#active.get(runId)) {
+      active.worker.cancel(runId);
+      await new Promise((resolve) => this.feed.once(`run:${runId}`, resolve));
+    }
+    if (this.get(runId).status === "paused") this.#writerOf(runId).write({ outcome: { status: "cancelled" } });
+    return this.get(runId);
+  }
+
+  async deleteConversation(id: string, visitor?: string): Promise<void> {
+    this.conversation(id, visitor);
+    for (let runs = this.#runningIn(id); runs.length > 0; runs = this.#runningIn(id)) {
+      await Promise.all(runs.map((run) => this.cancel(run.id)));
+    }
+    this.store.conversations.delete(id);
+    this.feed.announce("conversations");
+    this.feed.announce("traces");
+  }
+
+  /** Gives the listener the events after `after`, now and as they come, until the returned function is called. */
+  follow(run: Run, after: number, listener: (batch: EventBatch) => void): () => void {
+    this.feed.on(`run:${run.id}`, listener);
+    listener({ after, events: this.store.runs.events(run, after), spans: [] });
+    return () => this.feed.off(`run:${run.id}`, listener);
+  }
+
+  #runningIn(conversationId: string): Run[] {
+    return [...this.#active.values()]
+      .map(({ writer }) => writer.run)
+      .filter((run) => run.conversationId === conversationId);
+  }
+
+  /** A chat has one speaker at a time, and a new message withdraws an unanswered question. */
+  #clearTheFloor(conversationId: string): void {
+    if (this.#runningIn(conversationId).length > 0) {
+      throw new Refusal(
+        409,
+        "conversation_busy",
+        "This conversation is still answering. Wait, or stop its run.",
+        "conversation",
+      );
+    }
+    for (const { id } of this.store.runs.unfinished(conversationId))
+      this.#writerOf(id).write({ outcome: { status: "cancelled" } });
+  }
+
+  #writerOf(runId: string): RunWriter {
+    const run = this.get(runId);
+    return this.#active.get(runId)?.writer ?? new RunWriter(run, this.store, this.feed, this.store.runs.events(run));
+  }
+
+  #launch(writer: RunWriter, { worker }: Version, job: Job): void {
+    this.#active.set(job.runId, { writer, worker });
+    worker.start(job);
+  }
+
+  #record(entityId: string, report: Report): void {
+    const active = this.#active.get(report.runId ?? "");
+    try {
+      if (active && report.outcome) this.#active.delete(active.writer.run.id);
+      if (active) active.writer.write(report);
+      else this.#recordStray(entityId, report);
+    } catch (error) {
+      console.error(`Could not save to the data folder: ${toFailure(error).message}`);
+      if (active) this.#abandon(active.writer, active.worker, error);
+    }
+  }
+
+  /** Telemetry from loading, or from work that outlived its run. */
+  #recordStray(entityId: string, report: Report): void {
+    const run = report.runId ? this.store.runs.get(report.runId) : undefined;
+    if (report.runId && !run) return;
+    this.feed.publishRows(
+      this.store.traces.add(report, { entityId, runId: run?.id, conversationId: run?.conversationId }),
+    );
+    this.feed.emit("recorded", report);
+  }
+
+  /** A run whose log cannot be saved must not go on. Listeners hear of it now, and the store as soon as it can. */
+  #abandon(writer: RunWriter, worker: EntityWorker, cause: unknown): void {
+    const { id } = writer.run;
+    this.#active.delete(id);
+    worker.cancel(id);
+    const error = {
+      type: "StoreError",
+      message: "The run could not be saved. Check the data folder's disk",
+      cause: toFailure(cause),
+    };
+    const outcome = { status: "failed", error } as const;
+    const save = (): boolean => {
+      try {
+        writer.write({ outcome });
+        return true;
+      } catch {
+        setTimeout(save, SAVE_RETRY_MS).unref();
+        return false;
+      }
+    };
+    const halted: RunEvent = { type: "run_halted", at: Date.now(), ...outcome };
+    if (!save()) this.feed.emit(`run:${id}`, { after: writer.view.seq, events: [halted], spans: [] });
+  }
+}

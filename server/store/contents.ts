@@ -1,0 +1,106 @@
+import { hash } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { isShallow, tryParse } from "../protocol/json.ts";
+import type { Database } from "./database.ts";
+
+const LONG_TEXT = 256;
+const MESSAGE_LISTS = new Set(["gen_ai.input.messages", "gen_ai.output.messages"]);
+
+// A reference is a string that starts with NUL. Any real string that does is stored as a long text, so none is mistaken.
+const TEXT_REFERENCE = "\0T";
+const LIST_REFERENCE = "\0L";
+const REFERENCE_IN_JSON = '"\\u0000';
+
+const hashOf = (text: string): string => hash("sha256", text, "base64url").slice(0, 22);
+
+/**
+ * Stores JSON so that repeated content takes space once per scope (a conversation, or a received trace). A long text is
+ * kept under its hash. A message list is a chain, so a prompt costs only the messages that it adds to an earlier one.
+ */
+export class Contents {
+  /** Each scope's longest recent list, without its closing bracket. The next prompt usually starts with it. */
+  readonly #recentLists = new LRUCache<string, { prefix: string; hash: string }>({
+    max: 200,
+    maxSize: 32_000_000,
+    sizeCalculation: ({ prefix }) => prefix.length,
+  });
+
+  constructor(private readonly db: Database) {
+    db.onRollback.push(() => this.#recentLists.clear());
+  }
+
+  pack(scope: string, value: unknown): string {
+    return JSON.stringify(this.#withReferences(scope, value, ""));
+  }
+
+  unpack<T>(scope: string, json: string): T {
+    if (!json.includes(REFERENCE_IN_JSON)) return JSON.parse(json);
+    return JSON.parse(json, (_key, value) =>
+      typeof value === "string" && value[0] === "\0" ? this.#resolve(scope, value) : value,
+    );
+  }
+
+  delete(scope: string): void {
+    this.#recentLists.delete(scope);
+    this.db.run("DELETE FROM contents WHERE scope = ?", scope);
+  }
+
+  /** Copies only the objects on the way to a replaced string. */
+  #withReferences(scope: string, value: unknown, key: string): unknown {
+    if (typeof value === "string") {
+      if (value.length < LONG_TEXT && value[0] !== "\0") return value;
+      return (
+        (MESSAGE_LISTS.has(key) && this.#storeList(scope, value)) ||
+        TEXT_REFERENCE + this.#store(scope, JSON.stringify(value))
+      );
+    }
+    if (typeof value !== "object" || value === null) return value;
+    const original = value as Record<string, unknown>;
+    let copy: Record<string, unknown> | undefined;
+    for (const name in original) {
+      const child = this.#withReferences(scope, original[name], name);
+      if (child === original[name]) continue;
+      copy ??= (Array.isArray(value) ? [...value] : { ...value }) as Record<string, unknown>;
+      copy[name] = child;
+    }
+    return copy ?? value;
+  }
+
+  #store(scope: string, body: string, previousHash: string | null = null): string {
+    const own = hashOf((previousHash ?? "") + body);
+    this.db.run("INSERT OR IGNORE INTO contents VALUES (?, ?, ?, ?)", scope, own, previousHash, body);
+    return own;
+  }
+
+  /** Undefined when the text could not be put together again exactly. */
+  #storeList(scope: string, text: string): string | undefined {
+    const recent = this.#recentLists.get(scope);
+    const next = recent && text.startsWith(recent.prefix) ? text[recent.prefix.length] : undefined;
+    if (recent && next === "]" && text.length === recent.prefix.length + 1) return LIST_REFERENCE + recent.hash;
+    const base = next === "," ? recent : undefined;
+    const rest = base ? `[${text.slice(base.prefix.length + 1)}` : text;
+
+    const messages = tryParse(rest);
+    if (!Array.isArray(messages) || messages.length === 0 || !isShallow(messages) || JSON.stringify(messages) !== rest)
+      return undefined;
+    let last = base?.hash ?? null;
+    for (const message of messages) last = this.#store(scope, this.pack(scope, message), last);
+    if (last && (!recent || text.length > recent.prefix.length))
+      this.#recentLists.set(scope, { prefix: text.slice(0, -1), hash: last });
+    return LIST_REFERENCE + last;
+  }
+
+  #resolve(scope: string, reference: string): string {
+    const chain = this.db.all<{ body: string }>(
+      `WITH RECURSIVE chain (previous_hash, body) AS (
+         SELECT previous_hash, body FROM contents WHERE scope = ?1 AND hash = ?2
+         UNION ALL
+         SELECT c.previous_hash, c.body FROM chain JOIN contents c ON c.scope = ?1 AND c.hash = chain.previous_hash
+       ) SELECT body FROM chain`,
+      scope,
+      reference.slice(TEXT_REFERENCE.length),
+    );
+    if (reference.startsWith(TEXT_REFERENCE)) return JSON.parse(chain[0].body);
+    return JSON.stringify(chain.reverse().map(({ body }) => this.unpack(scope, body)));
+  }
+}

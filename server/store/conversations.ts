@@ -1,0 +1,80 @@
+import type { Message } from "../protocol/message.ts";
+import type { Conversation, Page } from "../protocol/run.ts";
+import type { Contents } from "./contents.ts";
+import type { Database } from "./database.ts";
+import { type PageOptions, toPage } from "./page.ts";
+
+export interface ConversationFilter extends PageOptions {
+  entityId?: string;
+  /** Undefined for the developer, who sees everyone's. */
+  visitor?: string;
+}
+
+export class Conversations {
+  constructor(
+    private readonly db: Database,
+    private readonly contents: Contents,
+  ) {}
+
+  /** A conversation stays with the visitor who created it. */
+  save(conversation: Conversation, visitor?: string): void {
+    this.db.run(
+      `INSERT INTO conversations (id, entity_id, visitor, updated_at, body) VALUES (?1, ?2, ?3, ?4, ?5)
+       ON CONFLICT (id) DO UPDATE SET entity_id = ?2, updated_at = ?4, body = ?5`,
+      conversation.id,
+      conversation.entityId ?? null,
+      visitor ?? null,
+      conversation.updatedAt,
+      JSON.stringify(conversation),
+    );
+  }
+
+  /** To a visitor, anyone else's conversation does not exist. */
+  get(id: string, visitor?: string): Conversation | undefined {
+    const sql = "SELECT body FROM conversations WHERE id = ?1 AND (?2 IS NULL OR visitor = ?2)";
+    const row = this.db.get<{ body: string }>(sql, id, visitor ?? null);
+    return row && JSON.parse(row.body);
+  }
+
+  /** The most recently used first. */
+  list({ entityId, visitor, before, limit }: ConversationFilter): Page<Conversation> {
+    const rows = this.db.all<{ body: string }>(
+      `SELECT body FROM conversations
+       WHERE ${entityId === undefined ? "?1 IS NULL" : "entity_id = ?1"} AND (?2 IS NULL OR visitor = ?2)
+         AND ${before === undefined ? "?3 IS NULL" : "(updated_at, key) < (SELECT updated_at, key FROM conversations WHERE id = ?3)"}
+       ORDER BY updated_at DESC, key DESC LIMIT ?4`,
+      entityId ?? null,
+      visitor ?? null,
+      before ?? null,
+      limit + 1,
+    );
+    return toPage(rows, limit, ({ body }) => JSON.parse(body));
+  }
+
+  /** With its runs, their traces and all content. */
+  delete(id: string): void {
+    this.db.transaction(() => {
+      this.db.run("DELETE FROM conversations WHERE id = ?", id);
+      this.db.run("DELETE FROM traces WHERE scope = ?", id);
+      this.contents.delete(id);
+    });
+  }
+
+  history(id: string): Message[] {
+    const rows = this.db.all<{ body: string }>("SELECT body FROM messages WHERE conversation_id = ? ORDER BY key", id);
+    return rows.map(({ body }) => this.contents.unpack(id, body));
+  }
+
+  /** Replaces what the run added before it paused. */
+  setMessages(id: string, runId: string, messages: Message[], { isFirstHalt }: { isFirstHalt: boolean }): void {
+    if (!isFirstHalt) this.db.run("DELETE FROM messages WHERE conversation_id = ? AND run_id = ?", id, runId);
+    for (const message of messages) {
+      this.db.run(
+        "INSERT INTO messages (conversation_id, run_id, body) VALUES (?, ?, ?)",
+        id,
+        runId,
+        this.contents.pack(id, message),
+      );
+    }
+  }
+}

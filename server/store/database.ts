@@ -1,0 +1,102 @@
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
+import { MIGRATIONS } from "./migrations.ts";
+
+type Value = string | number | null;
+
+/** One SQLite file at the current format, with each statement prepared once. */
+export class Database {
+  /** Called after a rollback, so that caches can forget what was never written. */
+  readonly onRollback: (() => void)[] = [];
+  readonly #db: DatabaseSyncInstance;
+  readonly #statements = new Map<string, StatementSyncInstance>();
+  #inTransaction = false;
+
+  constructor(file: string, migrations: readonly string[] = MIGRATIONS) {
+    this.#db = new DatabaseSync(file, { timeout: 5000 });
+    try {
+      this.#migrate(file, migrations);
+    } catch (error) {
+      this.#db.close();
+      if (!/not a database|malformed/.test((error as Error).message)) throw error;
+      throw new Error(
+        `${file} is damaged and was left as it is. Restore it, move it away, or use another --data-dir.`,
+        { cause: error },
+      );
+    }
+  }
+
+  /** Returns the key of the inserted row. */
+  run(sql: string, ...values: Value[]): number {
+    return Number(this.#prepare(sql).run(...values).lastInsertRowid);
+  }
+
+  get<Row>(sql: string, ...values: Value[]): Row | undefined {
+    return this.#prepare(sql).get(...values) as Row | undefined;
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#prepare(sql).all(...values) as Row[];
+  }
+
+  /** An inner call joins the outer transaction. */
+  transaction<T>(work: () => T): T {
+    if (this.#inTransaction) return work();
+    this.run("BEGIN IMMEDIATE");
+    this.#inTransaction = true;
+    try {
+      const result = work();
+      this.run("COMMIT");
+      return result;
+    } catch (error) {
+      // A full disk has rolled back already.
+      if (this.#db.isTransaction) this.run("ROLLBACK");
+      for (const forget of this.onRollback) forget();
+      throw error;
+    } finally {
+      this.#inTransaction = false;
+    }
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  #prepare(sql: string): StatementSyncInstance {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.#db.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  #migrate(file: string, migrations: readonly string[]): void {
+    const format = this.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
+    if (format > migrations.length) {
+      throw new Error(
+        `${file} was written by a newer agent-devui (format ${format}). Upgrade, or use another --data-dir.`,
+      );
+    }
+    // With a write-ahead log, NORMAL keeps every commit through a killed process and stays consistent through a power cut.
+    this.#db.exec(
+      "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
+    );
+    if (format === migrations.length) return;
+    this.transaction(() =>
+      this.#db.exec(`${migrations.slice(format).join(";")}; PRAGMA user_version = ${migrations.length}`),
+    );
+  }
+}
+
+/** Takes a lock that the system releases when this process ends, however it ends. Undefined when another holds it. */
+export function tryLock(file: string): { release(): void } | undefined {
+  const db = new DatabaseSync(file);
+  try {
+    db.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    return { release: () => db.close() };
+  } catch (error) {
+    db.close();
+    if (/locked/.test((error as Error).message)) return undefined;
+    throw error;
+  }
+}

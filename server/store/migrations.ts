@@ -1,0 +1,100 @@
+/**
+ * Entry N takes the database from format N to N + 1; `user_version` holds the format. A released entry never changes.
+ * Free text is stored as JSON, because the driver cuts plain text at a NUL.
+ */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE conversations (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    entity_id TEXT,
+    visitor TEXT,
+    updated_at INTEGER NOT NULL,
+    body TEXT NOT NULL
+  );
+  CREATE INDEX conversations_by_entity ON conversations (entity_id, updated_at);
+  CREATE INDEX conversations_by_time ON conversations (updated_at);
+
+  CREATE TABLE runs (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
+    status TEXT NOT NULL,
+    body TEXT NOT NULL
+  );
+  CREATE INDEX runs_by_conversation ON runs (conversation_id);
+  CREATE INDEX runs_unfinished ON runs (status) WHERE status IN ('running', 'paused');
+
+  -- A row is a batch of events; last_seq is the number of its last one.
+  CREATE TABLE run_events (
+    run_key INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    last_seq INTEGER NOT NULL,
+    events TEXT NOT NULL,
+    PRIMARY KEY (run_key, last_seq)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE checkpoints (
+    key INTEGER PRIMARY KEY,
+    run_key INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    body TEXT NOT NULL
+  );
+  CREATE INDEX checkpoints_by_run ON checkpoints (run_key);
+
+  -- The history that the next run of a conversation gets.
+  CREATE TABLE messages (
+    key INTEGER PRIMARY KEY,
+    conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
+    run_id TEXT,
+    body TEXT NOT NULL
+  );
+  CREATE INDEX messages_by_conversation ON messages (conversation_id);
+
+  CREATE TABLE traces (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    -- Where its content is kept: the conversation of the run that made it, else its own id.
+    scope TEXT NOT NULL,
+    service TEXT NOT NULL,
+    run_id TEXT,
+    entity_id TEXT,
+    start_ms REAL NOT NULL,
+    has_error INTEGER NOT NULL,
+    -- Null until someone asks, and again whenever a span arrives.
+    totals TEXT
+  );
+  CREATE INDEX traces_by_scope ON traces (scope);
+
+  CREATE TABLE origins (key INTEGER PRIMARY KEY, body TEXT NOT NULL UNIQUE);
+
+  -- A span that changes gets a new seq, which is the cursor that tabs resume from.
+  CREATE TABLE spans (
+    seq INTEGER PRIMARY KEY,
+    trace_key INTEGER NOT NULL REFERENCES traces ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    is_open INTEGER NOT NULL,
+    origin_key INTEGER NOT NULL,
+    row TEXT NOT NULL,
+    body TEXT NOT NULL,
+    UNIQUE (trace_key, id)
+  );
+
+  CREATE TABLE logs (
+    key INTEGER PRIMARY KEY,
+    trace_key INTEGER REFERENCES traces ON DELETE CASCADE,
+    span_id TEXT,
+    severity INTEGER NOT NULL,
+    origin_key INTEGER NOT NULL,
+    body TEXT NOT NULL
+  );
+  CREATE INDEX logs_by_trace ON logs (trace_key);
+
+  -- Long texts, and message lists as chains through previous_hash. See contents.ts.
+  CREATE TABLE contents (
+    scope TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    previous_hash TEXT,
+    body TEXT NOT NULL,
+    UNIQUE (scope, hash)
+  );
+  `,
+];

@@ -1,0 +1,77 @@
+import type { RunEvent } from "../protocol/events.ts";
+import type { Page, Run } from "../protocol/run.ts";
+import type { SavedCheckpoint } from "../protocol/worker.ts";
+import type { Contents } from "./contents.ts";
+import type { Database } from "./database.ts";
+import { type PageOptions, toPage } from "./page.ts";
+
+type RunRef = Pick<Run, "id" | "conversationId">;
+type Row = { body: string };
+
+const RUN_KEY = "(SELECT key FROM runs WHERE id = ?)";
+const toRun = ({ body }: Row): Run => JSON.parse(body);
+
+export class RunStore {
+  constructor(
+    private readonly db: Database,
+    private readonly contents: Contents,
+  ) {}
+
+  save(run: Run): void {
+    this.db.run(
+      `INSERT INTO runs (id, conversation_id, status, body) VALUES (?1, ?2, ?3, ?4)
+       ON CONFLICT (id) DO UPDATE SET status = ?3, body = ?4`,
+      run.id,
+      run.conversationId,
+      run.status,
+      JSON.stringify(run),
+    );
+  }
+
+  get(id: string): Run | undefined {
+    const row = this.db.get<Row>("SELECT body FROM runs WHERE id = ?", id);
+    return row && toRun(row);
+  }
+
+  /** The newest first. */
+  list(conversationId: string, { before, limit }: PageOptions): Page<Run> {
+    const rows = this.db.all<Row>(
+      `SELECT body FROM runs WHERE conversation_id = ? AND key < coalesce(${RUN_KEY}, 1e18) ORDER BY key DESC LIMIT ?`,
+      conversationId,
+      before ?? null,
+      limit + 1,
+    );
+    return toPage(rows, limit, toRun);
+  }
+
+  /** Runs that are running or paused, in one conversation or in all. */
+  unfinished(conversationId?: string): Run[] {
+    const sql = `SELECT body FROM runs INDEXED BY runs_unfinished
+                 WHERE status IN ('running', 'paused') AND (?1 IS NULL OR conversation_id = ?1)`;
+    return this.db.all<Row>(sql, conversationId ?? null).map(toRun);
+  }
+
+  appendEvents(run: RunRef, lastSeq: number, events: RunEvent[]): void {
+    const packed = this.contents.pack(run.conversationId, events);
+    this.db.run(`INSERT INTO run_events VALUES (${RUN_KEY}, ?, ?)`, run.id, lastSeq, packed);
+  }
+
+  /** The events numbered above `after`. */
+  events(run: RunRef, after = 0): RunEvent[] {
+    const sql = `SELECT last_seq, events FROM run_events WHERE run_key = ${RUN_KEY} AND last_seq > ? ORDER BY last_seq`;
+    return this.db
+      .all<{ last_seq: number; events: string }>(sql, run.id, after)
+      .flatMap((row) => this.contents.unpack<RunEvent[]>(run.conversationId, row.events).slice(after - row.last_seq));
+  }
+
+  addCheckpoint(run: RunRef, checkpoint: SavedCheckpoint): void {
+    const packed = this.contents.pack(run.conversationId, checkpoint);
+    this.db.run(`INSERT INTO checkpoints (run_key, body) VALUES (${RUN_KEY}, ?)`, run.id, packed);
+  }
+
+  /** In the order in which they were taken. */
+  checkpoints(run: RunRef): SavedCheckpoint[] {
+    const rows = this.db.all<Row>(`SELECT body FROM checkpoints WHERE run_key = ${RUN_KEY} ORDER BY key`, run.id);
+    return rows.map(({ body }) => this.contents.unpack(run.conversationId, body));
+  }
+}

@@ -1,0 +1,171 @@
+import type { SpanDetail } from "../trace/content.ts";
+import type { Signals } from "../trace/report.ts";
+import { type SpanRow, toRow } from "../trace/row.ts";
+import { type LogRecord, type Origin, type Span, serviceOf, toMs } from "../trace/span.ts";
+import { type TraceSummary, totalsOf } from "../trace/summary.ts";
+import { buildTree } from "../trace/tree.ts";
+import type { Contents } from "./contents.ts";
+import type { Database } from "./database.ts";
+import type { Origins } from "./origins.ts";
+
+/** Whose telemetry a batch is. Empty for what other apps send. */
+export interface Owner {
+  entityId?: string;
+  runId?: string;
+  conversationId?: string;
+}
+
+/** Rows as JSON text, as they are stored and as they are sent to tabs. */
+export interface RowBatch {
+  traceId: string;
+  cursor: number;
+  rows: string[];
+}
+
+interface TraceRecord {
+  key: number;
+  id: string;
+  scope: string;
+  service: string;
+  run_id: string | null;
+  entity_id: string | null;
+  totals: string | null;
+}
+
+type Stored = { origin_key: number; body: string };
+
+/** The scope of log records that belong to no trace. */
+const NO_TRACE = "";
+
+export class Traces {
+  #seq: number;
+
+  constructor(
+    private readonly db: Database,
+    private readonly contents: Contents,
+    private readonly origins: Origins,
+  ) {
+    this.#seq = db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM spans")?.seq ?? 0;
+  }
+
+  /** A span replaces an earlier one with its id. Returns the new rows of each trace. */
+  add({ spans, logs }: Signals, owner: Owner = {}): RowBatch[] {
+    const byTrace = new Map<string | undefined, Signals>();
+    const groupOf = (id: string | undefined) =>
+      byTrace.get(id) ?? (byTrace.set(id, { spans: [], logs: [] }).get(id) as Signals);
+    for (const span of spans) groupOf(span.traceId).spans.push(span);
+    for (const log of logs) groupOf(log.traceId).logs.push(log);
+    return this.db.transaction(() =>
+      [...byTrace].flatMap(([traceId, group]) => this.#addToTrace(traceId, group, owner)),
+    );
+  }
+
+  /** The rows that changed after the cursor, in batches of at most `size`. */
+  rowsAfter(traceId: string, after: number, size: number): RowBatch[] {
+    const sql =
+      "SELECT seq, row FROM spans WHERE trace_key = (SELECT key FROM traces WHERE id = ?) AND seq > ? ORDER BY seq";
+    const stored = this.db.all<{ seq: number; row: string }>(sql, traceId, after);
+    return Array.from({ length: Math.ceil(stored.length / size) }, (_, index) => {
+      const batch = stored.slice(index * size, (index + 1) * size);
+      return { traceId, cursor: batch[batch.length - 1].seq, rows: batch.map(({ row }) => row) };
+    });
+  }
+
+  rows(traceId: string): SpanRow[] {
+    const sql = "SELECT row FROM spans WHERE trace_key = (SELECT key FROM traces WHERE id = ?) ORDER BY seq";
+    return this.db.all<{ row: string }>(sql, traceId).map(({ row }) => JSON.parse(row));
+  }
+
+  summary(traceId: string): TraceSummary | undefined {
+    const trace = this.#find(traceId);
+    if (!trace) return undefined;
+    const totals = trace.totals ? JSON.parse(trace.totals) : totalsOf(buildTree(this.rows(traceId)));
+    if (!trace.totals) this.db.run("UPDATE traces SET totals = ? WHERE key = ?", JSON.stringify(totals), trace.key);
+    return {
+      ...totals,
+      traceId,
+      service: trace.service,
+      runId: trace.run_id ?? undefined,
+      entityId: trace.entity_id ?? undefined,
+    };
+  }
+
+  spans(traceId: string, { openOnly = false } = {}): Span[] {
+    return this.#read(traceId, "spans", "is_open >= ? ORDER BY seq", Number(openOnly));
+  }
+
+  logs(traceId: string): LogRecord[] {
+    return this.#read(traceId, "logs", "1 ORDER BY key");
+  }
+
+  detail(traceId: string, spanId: string): SpanDetail | undefined {
+    const [span] = this.#read<Span>(traceId, "spans", "id = ?", spanId);
+    return span && { span, logs: this.#read(traceId, "logs", "span_id = ? ORDER BY key", spanId) };
+  }
+
+  #find(traceId: string): TraceRecord | undefined {
+    return this.db.get("SELECT * FROM traces WHERE id = ?", traceId);
+  }
+
+  #read<T>(traceId: string, table: "spans" | "logs", condition: string, ...values: (string | number)[]): T[] {
+    const trace = this.#find(traceId);
+    if (!trace) return [];
+    return this.db
+      .all<Stored>(`SELECT origin_key, body FROM ${table} WHERE trace_key = ? AND ${condition}`, trace.key, ...values)
+      .map((row) => ({
+        ...this.contents.unpack<T>(trace.scope, row.body),
+        traceId,
+        origin: this.origins.get(row.origin_key),
+      }));
+  }
+
+  #addToTrace(traceId: string | undefined, { spans, logs }: Signals, owner: Owner): RowBatch[] {
+    const rows = spans.map(toRow);
+    const trace = traceId ? this.#touch(traceId, rows, logs, (spans[0] ?? logs[0]).origin, owner) : undefined;
+    const scope = trace?.scope ?? NO_TRACE;
+
+    for (const { traceId: _, origin, ...log } of logs) {
+      this.db.run(
+        "INSERT INTO logs (trace_key, span_id, severity, origin_key, body) VALUES (?, ?, ?, ?, ?)",
+        trace?.key ?? null,
+        log.spanId ?? null,
+        log.severity,
+        this.origins.keyOf(origin),
+        this.contents.pack(scope, log),
+      );
+    }
+    if (!traceId || !trace || rows.length === 0) return [];
+
+    const texts = rows.map((row) => JSON.stringify(row));
+    spans.forEach(({ traceId: _, origin, ...span }, index) => {
+      this.db.run(
+        "INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?, ?, ?, ?)",
+        ++this.#seq,
+        trace.key,
+        span.spanId,
+        Number(span.endNs === undefined),
+        this.origins.keyOf(origin),
+        texts[index],
+        this.contents.pack(scope, span),
+      );
+    });
+    return [{ traceId, cursor: this.#seq, rows: texts }];
+  }
+
+  #touch(traceId: string, rows: SpanRow[], logs: LogRecord[], origin: Origin, owner: Owner) {
+    const startMs = rows.reduce((least, row) => Math.min(least, row.startMs), rows[0]?.startMs ?? toMs(logs[0].timeNs));
+    return this.db.get<Pick<TraceRecord, "key" | "scope">>(
+      `INSERT INTO traces (id, scope, service, run_id, entity_id, start_ms, has_error) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+       ON CONFLICT (id) DO UPDATE SET run_id = coalesce(run_id, ?4), entity_id = coalesce(entity_id, ?5),
+         start_ms = min(start_ms, ?6), has_error = has_error OR ?7, totals = NULL
+       RETURNING key, scope`,
+      traceId,
+      owner.conversationId ?? traceId,
+      serviceOf(origin),
+      owner.runId ?? null,
+      owner.entityId ?? null,
+      startMs,
+      Number(rows.some((row) => row.error)),
+    );
+  }
+}
