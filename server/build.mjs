@@ -1,0 +1,34 @@
+// Bundles the command, the library and the worker. They share chunks, and what is loaded lazily stays apart.
+import { readFileSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const { dependencies, peerDependencies = {} } = JSON.parse(readFileSync("package.json", "utf8"));
+
+rmSync("dist/chunks", { recursive: true, force: true });
+await build({
+  entryPoints: {
+    cli: "server/cli/main.ts",
+    index: "server/index.ts",
+    worker: "server/worker/main.ts",
+    zod: "server/worker/zod.ts",
+  },
+  outdir: "dist",
+  chunkNames: "chunks/[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  mainFields: ["module", "main"],
+  // zod is a dependency for entities to import. Our own copy is bundled, which loads faster.
+  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => name !== "zod"),
+  // Bundled CommonJS packages require Node's own modules.
+  banner: {
+    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+  },
+  // Names stay, since errors are reported by class name.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  logLevel: "warning",
+});

@@ -1,0 +1,36 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { readText } from "../catalog/read-text.ts";
+import type { Mode } from "../protocol/meta.ts";
+import { tryLock } from "../store/database.ts";
+
+export const databaseFile = (dataDir: string): string => join(dataDir, "devui.db");
+
+/** Creates the folder if need be, private to the user, and takes it for this server. */
+export function claimDataDir(dataDir: string): { release(): void } {
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    // A folder that holds other things is not ours to hide from git.
+    if (readdirSync(dataDir).length === 0) writeFileSync(join(dataDir, ".gitignore"), "*\n");
+    // SQLite gives its side files the mode of this one.
+    writeFileSync(databaseFile(dataDir), "", { flag: "a", mode: 0o600 });
+  } catch (cause) {
+    throw new Error(
+      `Cannot use ${dataDir} as the data folder: ${(cause as Error).message}. Choose another with --data-dir.`,
+    );
+  }
+  const lock = tryLock(join(dataDir, "server.lock"));
+  if (lock) return lock;
+  throw new Error(`Another DevUI is using the data folder ${dataDir}. Stop it, or give this one its own --data-dir.`);
+}
+
+/** Each mode has its own token, so a link to a demo never opens a developer's server. */
+export function storedToken(dataDir: string, mode: Mode): string {
+  const file = join(dataDir, `${mode}.token`);
+  const stored = existsSync(file) ? readText(file).trim() : "";
+  if (stored) return stored;
+  const token = randomBytes(24).toString("base64url");
+  writeFileSync(file, `${token}\n`, { mode: 0o600 });
+  return token;
+}

@@ -1,0 +1,14 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { VERSION } from "../protocol/version.ts";
+import { addServeCommand } from "./serve-command.ts";
+
+const program = new Command("devui")
+  .description("Run and debug AI agents and workflows.")
+  .version(VERSION, "--version")
+  .enablePositionalOptions()
+  .showHelpAfterError("Run devui --help for the options.");
+
+addServeCommand(program);
+
+await program.parseAsync().catch((error: Error) => program.showHelpAfterError(false).error(`devui: ${error.message}`));

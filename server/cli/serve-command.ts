@@ -1,0 +1,49 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { LOG_LEVELS } from "./options.ts";
+import { serve } from "./serve.ts";
+
+export function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError("Give a number from 1 to 65535, or 0 for any free port.");
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function addServeCommand(program: Command): void {
+  program
+    .argument("[dir]", "folder of agents and workflows", ".")
+    .option("--tracing", "capture spans and show them in the debug panel")
+    .option("--instrumentation", "the same as --tracing")
+    .addOption(
+      new Option("--mode <mode>", "user hides every debug surface").choices(["developer", "user"]).default("developer"),
+    )
+    .option("--dev", "the same as --mode developer")
+    .option("--no-dev", "the same as --mode user")
+    .option("-p, --port <port>", "port to listen on", parsePort, 8080)
+    .option("--host <host>", "address to listen on", "127.0.0.1")
+    .option("--no-open", "do not open a browser")
+    .option("--headless", "serve the API without the web app")
+    .option("--no-auth", "need no token (loopback only)")
+    .option("--auth-token <token>", "use this token, not a generated one")
+    .option("--allowed-host <host>", "also answer under this host name (repeatable)", collect)
+    .option("--cors-origin <origin>", "let pages of this origin call the API (repeatable)", collect)
+    .option("--data-dir <dir>", "where conversations and traces are kept", ".devui")
+    .option("--reload", "reload an entity when its files change (the default)")
+    .option("--no-reload", "keep the code that was first loaded")
+    .addOption(new Option("--log-level <level>", "how much to print").choices(LOG_LEVELS).default("INFO"))
+    .action(async (entitiesDir: string, flags) => {
+      const server = await serve({
+        ...flags,
+        entitiesDir,
+        tracingEnabled: flags.tracing || flags.instrumentation,
+        mode: flags.dev === undefined ? flags.mode : flags.dev ? "developer" : "user",
+        autoOpen: flags.open,
+        uiEnabled: !flags.headless,
+        authEnabled: flags.auth,
+        allowedHosts: flags.allowedHost,
+        corsOrigins: flags.corsOrigin,
+      });
+      // A second signal finds no listener, and ends the process at once.
+      for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => server.close().then(() => process.exit()));
+    });
+}

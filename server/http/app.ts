@@ -1,0 +1,60 @@
+import websocket from "@fastify/websocket";
+import Fastify from "fastify";
+import { validatorCompiler } from "fastify-type-provider-zod";
+import { Refusal } from "../protocol/failure.ts";
+import { isShallow, MAX_DEPTH } from "../protocol/json.ts";
+import { MAX_BODY_BYTES, SOCKET_PROTOCOL } from "../protocol/meta.ts";
+import { installErrorHandling } from "./errors.ts";
+import { installGate } from "./gate.ts";
+import { liveRoutes } from "./live.ts";
+import { chatRoutes } from "./routes/chat.ts";
+import { metaRoutes } from "./routes/meta.ts";
+import { pageRoutes } from "./routes/pages.ts";
+import { responseRoutes } from "./routes/responses.ts";
+import { traceRoutes } from "./routes/traces.ts";
+import type { App, Services } from "./services.ts";
+
+const ROUTES = [metaRoutes, chatRoutes, responseRoutes, traceRoutes, liveRoutes];
+
+export async function buildApp(services: Services): Promise<App> {
+  const app = Fastify({
+    bodyLimit: MAX_BODY_BYTES,
+    forceCloseConnections: true,
+    routerOptions: { maxParamLength: 1000 },
+    // Naming the compilers keeps Fastify from loading its own, which are slow to start.
+    schemaController: {
+      compilersFactory: {
+        buildValidator: (() => validatorCompiler) as never,
+        buildSerializer: (() => () => JSON.stringify) as never,
+      },
+    },
+  }) as unknown as App;
+
+  await app.register(websocket, {
+    options: { maxPayload: 64 * 1024, handleProtocols: (offered) => offered.has(SOCKET_PROTOCOL) && SOCKET_PROTOCOL },
+    preClose(done) {
+      for (const tab of this.websocketServer.clients) tab.terminate();
+      done();
+    },
+  });
+  installGate(app, services.settings);
+  installErrorHandling(app);
+  acceptOnlyJson(app);
+  for (const addRoutes of ROUTES) addRoutes(app, services);
+  if (services.settings.uiEnabled) pageRoutes(app);
+  return app;
+}
+
+function acceptOnlyJson(app: App): void {
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("application/json", { parseAs: "buffer" }, async (_request: unknown, bytes: Buffer) => {
+    let body: unknown;
+    try {
+      body = bytes.length === 0 ? undefined : JSON.parse(new TextDecoder().decode(bytes));
+    } catch (error) {
+      throw new Refusal(400, "invalid_json", `The body is not valid JSON. ${(error as Error).message}`);
+    }
+    if (isShallow(body)) return body;
+    throw new Refusal(400, "too_deep", `The body nests deeper than ${MAX_DEPTH} levels. Flatten it.`);
+  });
+}

@@ -1,0 +1,56 @@
+import { randomUUID } from "node:crypto";
+import type { FastifyError, FastifyRequest } from "fastify";
+import { type ErrorBody, Refusal } from "../protocol/failure.ts";
+import { MAX_BODY_BYTES } from "../protocol/meta.ts";
+import type { App } from "./services.ts";
+import { apology } from "./visitor.ts";
+
+const TYPES: Record<number, string> = {
+  401: "authentication_error",
+  403: "permission_denied",
+  429: "rate_limit_error",
+  500: "server_error",
+};
+
+function toRefusal(error: FastifyError, request: FastifyRequest): Refusal {
+  const isPrivate = request.visitor !== undefined && error.code === "entity_load_failed";
+  if (error instanceof Refusal && !isPrivate) return error;
+
+  const [issue] = error.validation ?? [];
+  if (issue) {
+    const field = issue.instancePath.slice(1).replaceAll("/", ".");
+    return new Refusal(
+      400,
+      "invalid_request",
+      `${field || error.validationContext}: ${issue.message}`,
+      field || undefined,
+    );
+  }
+  const status = error.statusCode ?? 500;
+  if (status === 413)
+    return new Refusal(413, "too_large", `The request is over ${MAX_BODY_BYTES / 2 ** 20} MiB. Send less at once.`);
+  if (status === 415)
+    return new Refusal(415, "unsupported_media_type", 'Send the body as "Content-Type: application/json".');
+  if (status < 500) return new Refusal(status, "invalid_request", error.message);
+
+  const reference = randomUUID().slice(0, 8);
+  console.error(
+    `[${reference}] ${request.method} ${request.routeOptions.url} failed:`,
+    isPrivate ? error.message : error,
+  );
+  return new Refusal(isPrivate ? 422 : 500, "server_error", request.visitor ? apology(reference) : error.message);
+}
+
+/** Every error leaves in OpenAI's shape. */
+export function installErrorHandling(app: App): void {
+  app.setNotFoundHandler(({ method, url }) => {
+    throw new Refusal(404, "not_found", `There is no route ${method} ${url.split("?")[0]}.`);
+  });
+  app.setErrorHandler((error: FastifyError, request, reply) => {
+    const { status, code, message, param = null } = toRefusal(error, request);
+    const type = code === "host_not_allowed" ? "invalid_host" : (TYPES[status] ?? "invalid_request_error");
+    // The OpenAI SDK would otherwise send a 409 or a 500 again.
+    if (status !== 429) reply.header("x-should-retry", "false");
+    reply.code(status).send({ error: { message, type, code, param } } satisfies ErrorBody);
+  });
+}

@@ -1,0 +1,37 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import fastifyStatic from "@fastify/static";
+import { distFile } from "../../catalog/dist.ts";
+import { type App, PUBLIC } from "../services.ts";
+
+/** The web app's routes. They hold no data, so they need no token. */
+const PAGES = [
+  "/",
+  "/entities/*",
+  "/traces",
+  "/traces/*",
+  "/services/*",
+  "/compare",
+  "/metrics",
+  "/logs",
+  "/playground",
+];
+
+export function pageRoutes(app: App): void {
+  const root = distFile("web");
+  app.register(fastifyStatic, { root, serve: false });
+
+  app.get<{ Params: { "*": string } }>("/assets/*", { config: PUBLIC }, ({ params }, reply) =>
+    reply.sendFile(params["*"], join(root, "assets"), { immutable: true, maxAge: "1y" }),
+  );
+
+  for (const page of PAGES) {
+    app.get(page, { config: PUBLIC }, async ({ url }, reply) => {
+      // A relative base keeps the app working under a proxy's path prefix, which this server never sees.
+      const depth = url.split("?")[0].split("/").length - 2;
+      const html = await readFile(join(root, "index.html"), "utf8");
+      reply.type("text/html; charset=utf-8").header("cache-control", "no-cache");
+      return html.replace('<base href="/"', `<base href="${"../".repeat(depth) || "./"}"`);
+    });
+  }
+}

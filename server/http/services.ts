@@ -1,0 +1,58 @@
+import type {
+  FastifyBaseLogger,
+  FastifyInstance,
+  RawReplyDefaultExpression,
+  RawRequestDefaultExpression,
+  RawServerDefault,
+} from "fastify";
+import type { ZodTypeProvider } from "fastify-type-provider-zod";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Mode } from "../protocol/meta.ts";
+import type { Feed } from "../runs/feed.ts";
+import type { Runs } from "../runs/runs.ts";
+import type { Store } from "../store/store.ts";
+
+export interface HttpSettings {
+  mode: Mode;
+  /** Absent when authentication is off. */
+  token?: string;
+  /** The address that the server listens on. */
+  host: string;
+  allowedHosts: string[];
+  corsOrigins: string[];
+  uiEnabled: boolean;
+}
+
+/** What routes are built from. */
+export interface Services {
+  settings: HttpSettings;
+  catalog: Catalog;
+  runs: Runs;
+  store: Store;
+  feed: Feed;
+  setTracing(enabled: boolean): void;
+}
+
+export type App = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+/** Who may use a route. One that does not say is for developers, so a new route is closed in user mode. */
+export type Access = "public" | "visitor" | "developer";
+
+export const PUBLIC = { access: "public" } as const;
+export const VISITORS = { access: "visitor" } as const;
+
+declare module "fastify" {
+  interface FastifyContextConfig {
+    access?: Access;
+  }
+  interface FastifyRequest {
+    /** Set in user mode, and only then. */
+    visitor?: string;
+  }
+}
