@@ -1,11 +1,13 @@
+import clsx from "clsx";
 import { memo } from "react";
 import { isObject, type Json } from "../../server/protocol/json.ts";
-import { JsonView } from "./code-view.tsx";
+import { CodeView, JsonView } from "./code-view.tsx";
 import { humanize } from "./humanize.ts";
 import { Markdown } from "./markdown/markdown.tsx";
 
 const MAX_DEPTH = 4;
 const MAX_VALUES = 300;
+const MAX_INLINE_LENGTH = 4000;
 
 interface ReadableValueProps {
   value: Json;
@@ -31,7 +33,7 @@ function Value({ value, isLiteral }: ReadableValueProps) {
     return <span className="text-faint">{value === null ? "None" : "Empty"}</span>;
   }
   if (typeof value === "string") {
-    return isLiteral ? <p className="wrap-anywhere whitespace-pre-wrap">{value}</p> : <Markdown text={value} />;
+    return isLiteral ? <LiteralText text={value} /> : <Markdown text={value} />;
   }
   if (Array.isArray(value)) {
     return (
@@ -60,4 +62,10 @@ function Value({ value, isLiteral }: ReadableValueProps) {
       </dl>
     </div>
   );
+}
+
+/** A whole pasted document gets a frame that scrolls. */
+export function LiteralText({ text, className }: { text: string; className?: string }) {
+  if (text.length > MAX_INLINE_LENGTH) return <CodeView text={text} />;
+  return <p className={clsx("wrap-anywhere whitespace-pre-wrap", className)}>{text}</p>;
 }

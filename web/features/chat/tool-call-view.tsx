@@ -1,10 +1,12 @@
 import clsx from "clsx";
 import { Check, ChevronRight, Wrench } from "lucide-react";
 import { use, useState } from "react";
+import { explain } from "../../../server/protocol/failure.ts";
 import type { ItemOf } from "../../../server/protocol/run-view.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { ValueView } from "../../ui/code-view.tsx";
 import { humanize } from "../../ui/humanize.ts";
+import { Notice } from "../../ui/notice.tsx";
 import { Spinner } from "../../ui/spinner.tsx";
 import { TurnContext } from "./turn-context.ts";
 
@@ -49,13 +51,18 @@ export function ToolCallView({ item }: { item: ItemOf<"tool"> }) {
         <div className="flex flex-col gap-1 border-t p-2.5">
           <h3 className="section-title">Arguments</h3>
           <ValueView value={call.arguments} />
-          {result && <h3 className="section-title mt-1.5">{result.isError ? "Error" : "Result"}</h3>}
+          {result?.error && (
+            <Notice tone="danger" title={result.error.type} className="mt-1.5">
+              {explain(result.error)}
+            </Notice>
+          )}
+          {result && <h3 className="section-title mt-1.5">{result.isError ? "What the model was told" : "Result"}</h3>}
           {result && <ValueView value={result.output} />}
         </div>
       )}
-      {!isOpen && result?.isError && (
+      {!isOpen && result?.error && (
         <p className="-mt-1 truncate pr-2.5 pb-1.5 pl-8 text-danger text-xs">
-          {(result.error?.message ?? result.output).slice(0, PREVIEW_LENGTH)}
+          {explain(result.error).slice(0, PREVIEW_LENGTH)}
         </p>
       )}
     </div>
@@ -64,7 +71,9 @@ export function ToolCallView({ item }: { item: ItemOf<"tool"> }) {
 
 function Outcome({ item: { result } }: { item: ItemOf<"tool"> }) {
   const { status } = use(TurnContext);
-  if (result?.isError) return <Badge tone="danger">Failed</Badge>;
+  if (result?.error) return <Badge tone="danger">Failed</Badge>;
+  // It was rejected, or a limit was reached.
+  if (result?.isError) return <Badge>Not run</Badge>;
   if (result) return <Check role="img" aria-label="Done" className="text-faint" />;
   if (status === "running") return <Spinner label="Running" />;
   return <Badge>{status === "paused" ? "Waiting" : "Not finished"}</Badge>;

@@ -6,8 +6,7 @@ import { useIsDeveloper } from "../../state/meta.ts";
 import { selectRun, type Target } from "../../state/selection.ts";
 import { useRun } from "../../state/use-run.ts";
 import { Boundary } from "../../ui/boundary.tsx";
-import { CodeView } from "../../ui/code-view.tsx";
-import { ReadableValue } from "../../ui/readable-value.tsx";
+import { LiteralText, ReadableValue } from "../../ui/readable-value.tsx";
 import { arrange } from "./arrange.ts";
 import { FileView } from "./file-view.tsx";
 import { Entries } from "./item-view.tsx";
@@ -61,9 +60,6 @@ export const Turn = memo(({ log: { run, events }, isWorkflow, isSelected, isMark
   );
 });
 
-/** Longer than this, a message is a pasted document, and gets a frame that scrolls. */
-const BUBBLE_LENGTH = 4000;
-
 const Input = memo(({ input }: { input: RunInput }) => {
   if (input.kind === "value") {
     return (
@@ -78,12 +74,7 @@ const Input = memo(({ input }: { input: RunInput }) => {
       {parts.map(([key, part]) => {
         if (part.type === "file") return <FileView key={key} file={part} />;
         if (part.type !== "text") return null;
-        if (part.text.length > BUBBLE_LENGTH) return <CodeView key={key} text={part.text} />;
-        return (
-          <p key={key} className="wrap-anywhere whitespace-pre-wrap rounded-xl bg-hover px-3.5 py-2">
-            {part.text}
-          </p>
-        );
+        return <LiteralText key={key} text={part.text} className="rounded-xl bg-hover px-3.5 py-2" />;
       })}
     </div>
   );

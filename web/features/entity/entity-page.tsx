@@ -61,7 +61,8 @@ export function EntityPage() {
           {entity && <HeaderActions entity={entity} />}
           <ShowPanelButton />
         </PageHeader>
-        <TabPanel value="run" tabIndex={-1}>
+        {/* Kept mounted, so that a half-filled form survives a look at the details. */}
+        <TabPanel value="run" tabIndex={-1} forceMount className="data-[state=inactive]:hidden">
           {workspace}
         </TabPanel>
         <TabPanel value="details" className="overflow-y-auto">
