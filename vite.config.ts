@@ -7,7 +7,14 @@ export default defineConfig({
   // Relative asset URLs let the app live under any path prefix.
   base: "./",
   plugins: [react(), tailwind()],
-  build: { outDir: "../dist/web", emptyOutDir: true, assetsInlineLimit: 0, reportCompressedSize: false },
+  build: {
+    outDir: "../dist/web",
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    // A test holds the first script to its real budget, which is in gzipped bytes.
+    chunkSizeWarningLimit: 800,
+  },
   test: {
     root: ".",
     include: ["{server,web}/**/*.test.ts"],

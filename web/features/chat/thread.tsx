@@ -38,7 +38,7 @@ export function Thread({ entity, conversation }: ThreadProps) {
 }
 
 function Turns({ entity, conversation: { logs, query, selected } }: ThreadProps) {
-  const { ref, isAway, toBottom, release } = useStickToBottom();
+  const { ref, isAway, toBottom, reveal } = useStickToBottom();
   const isDeveloper = useIsDeveloper();
   const target = useChatTarget(selected);
   const latestId = logs[0]?.run.id;
@@ -48,9 +48,7 @@ function Turns({ entity, conversation: { logs, query, selected } }: ThreadProps)
   useLayoutEffect(toBottom, [latestId]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: and so does selecting an older one
   useLayoutEffect(() => {
-    if (!linkedId) return;
-    release();
-    ref.current?.querySelector("article[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+    if (linkedId) reveal("article[aria-current=true]");
   }, [linkedId]);
 
   function showEarlier() {

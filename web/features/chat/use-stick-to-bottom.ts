@@ -27,21 +27,31 @@ export function useStickToBottom() {
     };
     const observer = new ResizeObserver(() => {
       if (isStuck.current) toBottom();
-      lastTop = scroller.scrollTop;
+      track();
     });
     observer.observe(scroller);
     observer.observe(scroller.firstElementChild);
+    // What the user unfolds should stay where it is.
+    const onClick = ({ target }: Event) => {
+      if ((target as Element).closest("[aria-expanded=false]")) isStuck.current = false;
+    };
     scroller.addEventListener("scroll", track);
+    scroller.addEventListener("click", onClick);
     return () => {
       observer.disconnect();
       scroller.removeEventListener("scroll", track);
+      scroller.removeEventListener("click", onClick);
     };
   }, [toBottom]);
 
-  /** For when the user opens something, which should stay where it is. */
-  const release = () => {
+  /** Leaves the end for a part of the content, which moves only if none of it can be seen. */
+  function reveal(selector: string) {
+    const element = ref.current?.querySelector(selector);
+    if (!ref.current || !element) return;
     isStuck.current = false;
-  };
+    const [part, frame] = [element.getBoundingClientRect(), ref.current.getBoundingClientRect()];
+    if (part.bottom < frame.top || part.top > frame.bottom) element.scrollIntoView({ block: "start" });
+  }
 
-  return { ref, isAway, toBottom, release };
+  return { ref, isAway, toBottom, reveal };
 }

@@ -14,7 +14,7 @@ export function EntityDetails({ entity }: { entity: EntityDetail }) {
     Id: entity.id,
     Kind: info && CATEGORIES[info.kind].label,
     Framework: info?.framework,
-    Model: info?.offlineModel ? `${info.model ?? ""} (offline, rule-based)` : info?.model,
+    Model: info?.offlineModel ? "Offline, rule-based" : info?.model,
     Middleware: info?.middleware?.join(", "),
     File: entity.path,
     "Code version": entity.codeVersion,

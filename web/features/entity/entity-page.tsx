@@ -82,7 +82,7 @@ function HeaderActions({ entity }: { entity: EntityDetail }) {
         <Tooltip content={`Simple rules write these answers, not a language model.${advice}`}>
           <Badge tabIndex={0}>
             <span>
-              Offline<span className="@max-md:sr-only"> model</span>
+              Offline<span className="@max-sm:sr-only"> model</span>
             </span>
           </Badge>
         </Tooltip>

@@ -1,6 +1,6 @@
 import { type LucideIcon, Monitor, Moon, PanelLeft, Search, Sun } from "lucide-react";
 import { useState } from "react";
-import { useLocation } from "wouter";
+import { Link, useLocation } from "wouter";
 import { useEntities } from "../../state/entities.ts";
 import { useIsDeveloper } from "../../state/meta.ts";
 import { type Theme, usePreferences } from "../../state/preferences.ts";
@@ -10,7 +10,7 @@ import { Logo } from "../../ui/logo.tsx";
 import { Menu, MenuItem } from "../../ui/menu.tsx";
 import { EntityList } from "./entity-list.tsx";
 import { RailLink } from "./rail-link.tsx";
-import { useRailToggle } from "./rail-toggle.ts";
+import { closeDrawer, useRailToggle } from "./rail-toggle.ts";
 
 export interface PageLink {
   path: string;
@@ -41,8 +41,10 @@ function RailContent({ links, onHide }: { links: PageLink[]; onHide: () => void 
   return (
     <nav aria-label="Sidebar" className="flex h-full flex-col border-r bg-sunken">
       <div className="flex h-11 shrink-0 items-center gap-2 pr-2 pl-3.5 pointer-coarse:h-13">
-        <Logo className="size-4.5" />
-        <span className="flex-1 font-semibold">{isDeveloper ? "DevUI" : "Assistants"}</span>
+        <Link href="/" onClick={closeDrawer} className="mr-auto flex items-center gap-2 rounded font-semibold">
+          <Logo className="size-4.5" />
+          {isDeveloper ? "DevUI" : "Assistants"}
+        </Link>
         <div className="flex">
           <ThemeMenu />
           <IconButton icon={PanelLeft} label="Hide sidebar" onClick={onHide} />
