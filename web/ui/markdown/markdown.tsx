@@ -8,6 +8,9 @@ const Prose = lazyNamed(() => import("./prose.tsx"), "Prose");
 
 /** Finished text up to this length is parsed whole, so that footnotes and link references find each other. */
 const WHOLE_LENGTH = 20_000;
+/** A segment that is first seen shorter than this is streaming at a pace that people read. */
+const TRICKLE_LENGTH = 100;
+const DWELL_MS = 120;
 
 /** Untrusted markdown of any length. While it streams, only its end is parsed again. */
 export const Markdown = memo(({ text, isStreaming = false }: { text: string; isStreaming?: boolean }) => {
@@ -26,22 +29,29 @@ export const Markdown = memo(({ text, isStreaming = false }: { text: string; isS
   );
 });
 
-/** One that `waits` stays plain text until it is scrolled near. */
+/** One that `waits` stays plain text until it has been in view for a moment, so what rushes past is never parsed. */
 const SegmentView = memo(({ kind, text, isOpen, waits }: Segment & { isOpen: boolean; waits: boolean }) => {
-  const [isNear, setNear] = useState(!waits);
+  const [isParsed, setParsed] = useState(!waits || text.length < TRICKLE_LENGTH);
   const ref = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (isNear || !ref.current) return;
-    const observer = new IntersectionObserver((entries) => setNear(entries.some((entry) => entry.isIntersecting)));
+    if (isParsed || !ref.current) return;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const observer = new IntersectionObserver((entries) => {
+      clearTimeout(timer);
+      if (entries.at(-1)?.isIntersecting) timer = setTimeout(setParsed, DWELL_MS, true);
+    });
     observer.observe(ref.current);
-    return () => observer.disconnect();
-  }, [isNear]);
+    return () => {
+      clearTimeout(timer);
+      observer.disconnect();
+    };
+  }, [isParsed]);
 
   if (kind === "code") return <CodeBlock code={text} />;
   const plain = <p className="whitespace-pre-wrap">{text}</p>;
   return (
-    <div ref={ref} className={isNear ? "segment" : "[contain-intrinsic-height:auto_600px] [content-visibility:auto]"}>
-      <Suspense fallback={plain}>{isNear ? <Prose text={text} isOpen={isOpen} /> : plain}</Suspense>
+    <div ref={ref} className={isParsed ? "segment" : "[contain-intrinsic-height:auto_600px] [content-visibility:auto]"}>
+      <Suspense fallback={plain}>{isParsed ? <Prose text={text} isOpen={isOpen} /> : plain}</Suspense>
     </div>
   );
 });
