@@ -14,7 +14,7 @@ export function claimDataDir(dataDir: string): { release(): void } {
     // A folder that holds other things is not ours to hide from git.
     if (readdirSync(dataDir).length === 0) writeFileSync(join(dataDir, ".gitignore"), "*\n");
     // SQLite gives its side files the mode of this one.
-    writeFileSync(databaseFile(dataDir), "", { flag: "a", mode: 0o600 });
+    if (!existsSync(databaseFile(dataDir))) writeFileSync(databaseFile(dataDir), "", { flag: "a", mode: 0o600 });
   } catch (cause) {
     throw new Error(
       `Cannot use ${dataDir} as the data folder: ${(cause as Error).message}. Choose another with --data-dir.`,

@@ -58,6 +58,12 @@ export class Database {
   }
 
   close(): void {
+    try {
+      // The driver leaves the log behind, and people copy the main file alone.
+      this.#db.exec("PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)");
+    } catch {
+      // On a full disk the log stays, and the next start reads it.
+    }
     this.#db.close();
   }
 
