@@ -1,5 +1,6 @@
 import { isKnown, type Usage } from "../protocol/usage.ts";
 import { DEVUI } from "../protocol/workflow.ts";
+import { inputHashOf } from "./input-hash.ts";
 import { type Attributes, numberAt, type Span, type SpanLink, STATUS_ERROR, textAt, toMs } from "./span.ts";
 
 export type Category = "agent" | "model" | "tool" | "workflow" | "executor" | "routing" | "other";
@@ -27,6 +28,8 @@ export interface SpanRow {
   firstTokenMs?: number;
   finishReason?: string;
   toolCallId?: string;
+  /** On tool calls: equal for equal arguments. */
+  inputHash?: number;
   links?: Pick<SpanLink, "traceId" | "spanId">[];
   events?: { name: string; atMs: number }[];
   /** The attributes in `TAGS`, under our names. */
@@ -43,6 +46,10 @@ const TAGS = [
   "edge_group.type",
   "edge_group.id",
   "edge_group.delivery_status",
+  "devui.limit",
+  "devui.cancelled",
+  "devui.waiting",
+  "devui.replayed",
   ...Object.values(DEVUI).filter((key) => key !== DEVUI.MISMATCH),
 ];
 
@@ -99,6 +106,7 @@ export function toRow(span: Span): SpanRow {
     firstTokenMs: firstChunkSeconds === undefined ? undefined : startMs + firstChunkSeconds * 1000,
     finishReason: Array.isArray(finishReasons) ? String(finishReasons.at(-1)) : undefined,
     toolCallId: text("gen_ai.tool.call.id"),
+    inputHash: categoryOf(span) === "tool" ? inputHashOf(span) : undefined,
     links: span.links.length ? span.links.map(({ traceId, spanId }) => ({ traceId, spanId })) : undefined,
     events: span.events.length ? span.events.map(({ name, timeNs }) => ({ name, atMs: toMs(timeNs) })) : undefined,
     tags: tags.length ? Object.fromEntries(tags) : undefined,

@@ -6,6 +6,8 @@ export interface SpanNode {
   /** In start order. */
   children: SpanNode[];
   depth: number;
+  /** Its place in `nodes`, so that a figure per span can live in a typed array. */
+  index: number;
 }
 
 export interface SpanTree {
@@ -18,7 +20,7 @@ export interface SpanTree {
 /** Takes spans in any order. One whose parent is missing is a root, and so is one span of each parent cycle. */
 export function buildTree(rows: Iterable<SpanRow>): SpanTree {
   const byId = new Map<string, SpanNode>();
-  for (const row of rows) byId.set(row.id, { row, children: [], depth: 0 });
+  for (const row of rows) byId.set(row.id, { row, children: [], depth: 0, index: 0 });
   const byStart = [...byId.values()].sort((a, b) => a.row.startMs - b.row.startMs);
   for (const node of byStart) node.parent = node.row.parentId ? byId.get(node.row.parentId) : undefined;
   breakCycles(byStart);
@@ -30,7 +32,7 @@ export function buildTree(rows: Iterable<SpanRow>): SpanTree {
   const stack = roots.toReversed();
   for (let node = stack.pop(); node; node = stack.pop()) {
     node.depth = node.parent ? node.parent.depth + 1 : 0;
-    nodes.push(node);
+    node.index = nodes.push(node) - 1;
     for (let i = node.children.length - 1; i >= 0; i--) stack.push(node.children[i]);
   }
   return { roots, nodes, byId };
