@@ -6,8 +6,9 @@ export const useEntities = () =>
   useQuery({ queryKey: ["entities"], queryFn: () => api.get<EntityList>("/chat/entities") });
 
 /** Asking for an entity loads its code. */
-export const useEntity = (id: string) =>
+export const useEntity = (id: string, { enabled = true } = {}) =>
   useQuery({
+    enabled,
     queryKey: ["entities", id],
     queryFn: () => api.get<EntityDetail>(`/chat/entities/${encodeURIComponent(id)}`),
   });

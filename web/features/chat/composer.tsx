@@ -59,9 +59,7 @@ export function Composer({ entity, latest, isSending, error, onSend }: ComposerP
         <textarea
           ref={textarea}
           aria-label="Message"
-          placeholder={
-            latest?.status === "paused" ? "Answer above, or send a message to move on" : `Message ${entity.name}`
-          }
+          placeholder={latest?.status === "paused" ? "Answer above, or write to move on" : `Message ${entity.name}`}
           rows={1}
           value={draft.text}
           onChange={({ target }) => editDraft(entity.id, () => ({ text: target.value }))}

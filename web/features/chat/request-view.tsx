@@ -18,7 +18,7 @@ import { TurnContext } from "./turn-context.ts";
 export function RequestView({ item: { request, answer } }: { item: ItemOf<"request"> }) {
   const { runId, status, isDeveloper } = use(TurnContext);
   const isApproval = request.kind === "approval";
-  const toolName = isApproval && (isDeveloper ? request.call.name : humanize(request.call.name));
+  const toolName = isApproval && (isDeveloper ? request.call.name : `“${humanize(request.call.name)}”`);
 
   if (isApproval && answer !== undefined) {
     return (

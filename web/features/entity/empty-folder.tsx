@@ -1,5 +1,6 @@
 import type { EntityList } from "../../../server/protocol/entity.ts";
 import { CodeView } from "../../ui/code-view.tsx";
+import { SkippedFiles } from "../rail/skipped-files.tsx";
 
 const FIRST_AGENT = `import { Agent, tool } from "agent-devui";
 import { z } from "zod";
@@ -38,14 +39,7 @@ export function EmptyFolder({ directory, skipped = [] }: EntityList) {
       {skipped.length > 0 && (
         <section aria-label="Skipped files" className="mt-3">
           <h3 className="section-title mb-1.5">Files that were skipped</h3>
-          <ul className="divide-y rounded-lg border">
-            {skipped.map(({ file, reason }) => (
-              <li key={file} className="wrap-anywhere px-3 py-2">
-                <p className="font-mono text-fg text-xs">{file}</p>
-                {reason}
-              </li>
-            ))}
-          </ul>
+          <SkippedFiles skipped={skipped} />
         </section>
       )}
     </div>

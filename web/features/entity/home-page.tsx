@@ -1,7 +1,7 @@
 import { Inbox } from "lucide-react";
 import { Link, Redirect } from "wouter";
 import type { Entity } from "../../../server/protocol/entity.ts";
-import { useEntities } from "../../state/entities.ts";
+import { useEntities, useEntity } from "../../state/entities.ts";
 import { useIsDeveloper } from "../../state/meta.ts";
 import { usePreferences } from "../../state/preferences.ts";
 import { entityPath } from "../../state/url.ts";
@@ -10,6 +10,11 @@ import { EntityIcon } from "../../ui/entity-icon.tsx";
 import { QueryFallback } from "../../ui/query-fallback.tsx";
 import { PageHeader } from "../rail/page-header.tsx";
 import { EmptyFolder } from "./empty-folder.tsx";
+
+/** Only loaded code has a description, and each loaded entity is a process. */
+const MAX_LOADED = 8;
+
+const agentsFirst = (a: Entity, b: Entity) => Number(b.kind === "agent") - Number(a.kind === "agent");
 
 /** A developer goes on where they left off. A visitor picks from what there is. */
 export function HomePage() {
@@ -20,8 +25,7 @@ export function HomePage() {
 
   const { entities } = query.data;
   if (entities.length === 1 || (isDeveloper && entities.length > 0)) {
-    const entity =
-      entities.find(({ id }) => id === lastEntityId) ?? entities.find(({ kind }) => kind === "agent") ?? entities[0];
+    const entity = entities.find(({ id }) => id === lastEntityId) ?? entities.toSorted(agentsFirst)[0];
     return <Redirect href={entityPath(entity.id)} replace />;
   }
   return (
@@ -46,23 +50,30 @@ function Picker({ entities }: { entities: Entity[] }) {
     <div className="mx-auto max-w-3xl p-4 md:p-8 md:pt-[10vh]">
       <h2 className="font-semibold text-xl tracking-tight">What would you like to try?</h2>
       <ul className="mt-4 grid gap-3 sm:grid-cols-2">
-        {entities.map(({ id, kind, name, description }) => (
-          <li key={id} className="min-w-0">
-            <Link
-              href={entityPath(id)}
-              className="flex h-full gap-3 rounded-xl border bg-raised p-4 shadow-card transition-colors hover:border-line-strong hover:bg-hover"
-            >
-              <EntityIcon kind={kind} className="mt-0.5 size-5" />
-              <span className="wrap-anywhere">
-                <span className="block font-medium text-base">{name}</span>
-                <span className="line-clamp-3 text-muted">
-                  {description ?? (kind === "workflow" ? "Run this workflow." : "Start a conversation.")}
-                </span>
-              </span>
-            </Link>
-          </li>
+        {entities.toSorted(agentsFirst).map((entity, index) => (
+          <Card key={entity.id} entity={entity} loads={index < MAX_LOADED} />
         ))}
       </ul>
     </div>
+  );
+}
+
+function Card({ entity, loads }: { entity: Entity; loads: boolean }) {
+  const { id, kind, name, description } = useEntity(entity.id, { enabled: loads }).data ?? entity;
+  return (
+    <li className="min-w-0">
+      <Link
+        href={entityPath(id)}
+        className="flex h-full gap-3 rounded-xl border bg-raised p-4 shadow-card transition-colors hover:border-line-strong hover:bg-hover"
+      >
+        <EntityIcon kind={kind} className="mt-0.5 size-5" />
+        <span className="wrap-anywhere">
+          <span className="block font-medium text-base">{name}</span>
+          <span className="line-clamp-3 text-muted">
+            {description ?? (kind === "workflow" ? "Run this workflow." : "Start a conversation.")}
+          </span>
+        </span>
+      </Link>
+    </li>
   );
 }

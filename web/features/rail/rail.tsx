@@ -6,11 +6,14 @@ import { useIsDeveloper } from "../../state/meta.ts";
 import { type Theme, usePreferences } from "../../state/preferences.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Drawer } from "../../ui/dialog.tsx";
+import { Disclosure } from "../../ui/disclosure.tsx";
+import { formatCount } from "../../ui/format.ts";
 import { Logo } from "../../ui/logo.tsx";
 import { Menu, MenuItem } from "../../ui/menu.tsx";
 import { EntityList } from "./entity-list.tsx";
 import { RailLink } from "./rail-link.tsx";
 import { closeDrawer, useRailToggle } from "./rail-toggle.ts";
+import { SkippedFiles } from "./skipped-files.tsx";
 
 export interface PageLink {
   path: string;
@@ -34,7 +37,7 @@ export function Rail({ links }: { links: PageLink[] }) {
 }
 
 function RailContent({ links, onHide }: { links: PageLink[]; onHide: () => void }) {
-  const entities = useEntities().data?.entities ?? [];
+  const { entities = [], skipped = [] } = useEntities().data ?? {};
   const [filter, setFilter] = useState("");
   const [location] = useLocation();
   const isDeveloper = useIsDeveloper();
@@ -65,6 +68,11 @@ function RailContent({ links, onHide }: { links: PageLink[]; onHide: () => void 
       )}
       <div className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
         <EntityList entities={entities} filter={filter} />
+        {entities.length > 0 && skipped.length > 0 && (
+          <Disclosure summary={`${formatCount(skipped.length, "file")} skipped`} className="px-1.5">
+            <SkippedFiles skipped={skipped} className="text-xs" />
+          </Disclosure>
+        )}
       </div>
       {links.length > 0 && (
         <div className="flex flex-col gap-px border-t p-2">
