@@ -11,10 +11,11 @@ import { chatRoutes } from "./routes/chat.ts";
 import { metaRoutes } from "./routes/meta.ts";
 import { pageRoutes } from "./routes/pages.ts";
 import { responseRoutes } from "./routes/responses.ts";
+import { sourceRoutes } from "./routes/source.ts";
 import { traceRoutes } from "./routes/traces.ts";
 import type { App, Services } from "./services.ts";
 
-const ROUTES = [metaRoutes, chatRoutes, responseRoutes, traceRoutes, liveRoutes];
+const ROUTES = [metaRoutes, chatRoutes, responseRoutes, traceRoutes, sourceRoutes, liveRoutes];
 
 export async function buildApp(services: Services): Promise<App> {
   const app = Fastify({

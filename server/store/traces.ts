@@ -90,6 +90,11 @@ export class Traces {
     };
   }
 
+  owner(traceId: string): { service: string; runId?: string } | undefined {
+    const trace = this.#find(traceId);
+    return trace && { service: trace.service, runId: trace.run_id ?? undefined };
+  }
+
   spans(traceId: string, { openOnly = false } = {}): Span[] {
     return this.#read(traceId, "spans", "is_open >= ? ORDER BY seq", Number(openOnly));
   }

@@ -1,4 +1,5 @@
 import { framesOf, type SourceLocation } from "../protocol/failure.ts";
+import { type Span, textAt } from "./span.ts";
 
 export interface Frame {
   text: string;
@@ -55,4 +56,13 @@ export function parseStack(stack: string): Thrown[] {
       frames: lines.filter((line) => frames.has(line)).map(toFrame),
     };
   });
+}
+
+/** What a span says about its failure. Of several exceptions, the last is the one that ended it. */
+export function exceptionOf({ events, status }: Span): { message?: string; stack?: string } {
+  const attributes = events.findLast(({ name }) => name === "exception")?.attributes ?? {};
+  return {
+    message: textAt(attributes, "exception.message") ?? status?.message,
+    stack: textAt(attributes, "exception.stacktrace"),
+  };
 }

@@ -8,6 +8,8 @@ interface Preferences {
   showsRail: boolean;
   showsPanel: boolean;
   lastEntityId?: string;
+  /** Which editor links to source code open. */
+  editor?: string;
 }
 
 export const usePreferences = create<Preferences>()(

@@ -4,6 +4,7 @@ import type { App, Services } from "../services.ts";
 
 const hexId = z.string().toLowerCase();
 export const TraceParams = z.object({ traceId: hexId });
+export const SpanParams = TraceParams.extend({ spanId: hexId });
 
 export function found<T>(value: T | undefined, what: string): T {
   if (value !== undefined) return value;
@@ -15,9 +16,13 @@ export function traceRoutes(app: App, { store }: Services): void {
     found(store.traces.summary(params.traceId), `trace ${params.traceId}`),
   );
 
-  app.get(
-    "/api/traces/:traceId/spans/:spanId",
-    { schema: { params: TraceParams.extend({ spanId: hexId }) } },
-    ({ params }) => found(store.traces.detail(params.traceId, params.spanId), `span ${params.spanId}`),
+  // Unlike the summary, this does not read the trace's spans.
+  app.get("/api/traces/:traceId/owner", { schema: { params: TraceParams } }, ({ params }) => {
+    const { service, runId } = found(store.traces.owner(params.traceId), `trace ${params.traceId}`);
+    return { service, run: runId && store.runs.get(runId) };
+  });
+
+  app.get("/api/traces/:traceId/spans/:spanId", { schema: { params: SpanParams } }, ({ params }) =>
+    found(store.traces.detail(params.traceId, params.spanId), `span ${params.spanId}`),
   );
 }

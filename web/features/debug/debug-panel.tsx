@@ -1,7 +1,7 @@
-import { Activity } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Run } from "../../../server/protocol/run.ts";
-import { EmptyState } from "../../ui/empty-state.tsx";
+import { NoTrace } from "./no-trace.tsx";
+import { TraceView } from "./trace-view.tsx";
 
 interface DebugPanelProps {
   /** The selected run, by default the latest. Absent until the conversation has one. */
@@ -11,10 +11,17 @@ interface DebugPanelProps {
 }
 
 export function DebugPanel({ run, controls }: DebugPanelProps) {
+  const renderBar = (start: ReactNode) => (
+    <div className="flex h-11 shrink-0 items-center justify-between gap-2 border-b px-1.5">
+      {start}
+      {controls}
+    </div>
+  );
+  if (run) return <TraceView traceId={run.traceId} run={run} renderBar={renderBar} />;
   return (
     <div className="flex h-full flex-col">
-      <div className="flex h-11 shrink-0 items-center justify-end border-b px-2">{controls}</div>
-      <EmptyState icon={Activity} title={run?.title ?? "No run yet"} />
+      {renderBar(<span className="pl-2 font-medium text-faint text-xs">Debug</span>)}
+      <NoTrace hasRun={false} />
     </div>
   );
 }

@@ -1,0 +1,27 @@
+import type { ReactNode } from "react";
+import { Boundary } from "../../ui/boundary.tsx";
+import { Pane, Split, SplitHandle } from "../../ui/split.tsx";
+import { useWidth } from "../../ui/use-width.ts";
+
+const SIDE_BY_SIDE_WIDTH = 1000;
+
+/** A view with its detail below it, or beside it where there is room. */
+export function MasterDetail({ detail, children }: { detail: ReactNode; children: ReactNode }) {
+  const [measure, width] = useWidth();
+  const isWide = width >= SIDE_BY_SIDE_WIDTH;
+  return (
+    <div ref={measure} className="h-full">
+      {width > 0 && (
+        <Split id={isWide ? "trace-wide" : "trace"} orientation={isWide ? "horizontal" : "vertical"}>
+          <Pane id="view" defaultSize={isWide ? "66%" : "38%"} minSize={isWide ? 400 : 110}>
+            <Boundary name="This view">{children}</Boundary>
+          </Pane>
+          <SplitHandle label="Resize inspector" />
+          <Pane id="detail" minSize={isWide ? 320 : 100} collapsible>
+            <Boundary name="The inspector">{detail}</Boundary>
+          </Pane>
+        </Split>
+      )}
+    </div>
+  );
+}

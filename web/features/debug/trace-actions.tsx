@@ -1,0 +1,27 @@
+import { MessageSquare, SquareArrowOutUpRight } from "lucide-react";
+import type { ComponentType } from "react";
+import { useLocation } from "wouter";
+import { entityPath } from "../../state/url.ts";
+import { IconButton } from "../../ui/button.tsx";
+import type { OpenTrace } from "./open-trace.ts";
+
+export interface TraceActionProps {
+  trace: OpenTrace;
+  /** True on a trace's own page, and false beside the chat. */
+  isPage: boolean;
+}
+
+function OpenElsewhere({ trace: { traceId, run }, isPage }: TraceActionProps) {
+  const [, navigate] = useLocation();
+  if (isPage) {
+    const path = run && entityPath(run.entityId, { conversation: run.conversationId, run: run.id });
+    return (
+      path && <IconButton size="sm" icon={MessageSquare} label="Open the conversation" onClick={() => navigate(path)} />
+    );
+  }
+  const open = () => navigate(`/traces/${traceId}`);
+  return traceId && <IconButton size="sm" icon={SquareArrowOutUpRight} label="Open the trace's page" onClick={open} />;
+}
+
+/** The small buttons at the right of a trace's summary. One that does not apply to a trace renders nothing. */
+export const TRACE_ACTIONS: Record<string, ComponentType<TraceActionProps>> = { OpenElsewhere };

@@ -1,0 +1,54 @@
+import { CircleAlert } from "lucide-react";
+import { Button } from "../../ui/button.tsx";
+import { formatCount, formatDuration, formatTime, formatUsage } from "../../ui/format.ts";
+import { RunStatusIcon } from "../../ui/run-status.tsx";
+import { Tooltip } from "../../ui/tooltip.tsx";
+import { Elapsed } from "../inspector/span-label.tsx";
+import type { OpenTrace } from "./open-trace.ts";
+import { selectSpan, useSelectedSpan } from "./selected-span.ts";
+import { TRACE_ACTIONS, type TraceActionProps } from "./trace-actions.tsx";
+import { useHotkey } from "./use-hotkey.ts";
+
+/** One line: how the run ended, what it took, and what can be done with it. */
+export function TraceSummary({ trace, isPage }: TraceActionProps) {
+  const { run, totals, tree, failures } = trace;
+  const hasSpans = totals.spanCount > 0;
+  const { startMs, endMs } = hasSpans ? totals : { startMs: run?.startedAt, endMs: run?.haltedAt };
+  const usage = hasSpans
+    ? { inputTokens: totals.inputTokens ?? undefined, outputTokens: totals.outputTokens ?? undefined }
+    : run?.usage;
+  const hasTokens = (usage?.inputTokens ?? usage?.outputTokens) !== undefined;
+  const hasFailed = tree.roots.some(({ row }) => row.error);
+  const status = run?.status ?? (endMs === undefined ? "running" : hasFailed ? "failed" : "completed");
+  return (
+    <div className="flex min-h-9 shrink-0 flex-wrap items-center gap-x-2.5 border-b py-1 pr-1.5 pl-3 text-xs tabular-nums">
+      {startMs !== undefined && (
+        <span className="flex items-center gap-1.5 font-medium" title={`Started ${formatTime(startMs)}`}>
+          <RunStatusIcon status={status} hadErrors={run?.hadErrors || totals.errorCount > 0} />
+          {endMs === undefined ? <Elapsed sinceMs={startMs} /> : formatDuration(endMs - startMs)}
+        </span>
+      )}
+      {hasTokens && <span className="text-muted">{formatUsage(usage)}</span>}
+      {failures.causes.length > 0 && <ErrorsButton trace={trace} />}
+      <div className="ml-auto flex items-center gap-0.5">
+        {Object.entries(TRACE_ACTIONS).map(([name, Action]) => (
+          <Action key={name} trace={trace} isPage={isPage} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function ErrorsButton({ trace: { tree, failures } }: { trace: OpenTrace }) {
+  const { causes } = failures;
+  const selected = useSelectedSpan(tree);
+  const goToNext = () => selectSpan(tree, causes[(causes.indexOf(selected as never) + 1) % causes.length]);
+  useHotkey("e", goToNext);
+  return (
+    <Tooltip content="Go to the first cause, then to the next (E)">
+      <Button size="sm" variant="ghost" icon={CircleAlert} className="-mx-1.5 text-danger!" onClick={goToNext}>
+        {formatCount(causes.length, "error")}
+      </Button>
+    </Tooltip>
+  );
+}

@@ -1,0 +1,31 @@
+import clsx from "clsx";
+import { CircleAlert, CircleSlash } from "lucide-react";
+import type { SpanRow } from "../../../server/trace/row.ts";
+import { CATEGORIES, categoryColor } from "../../ui/category.ts";
+import { formatDuration } from "../../ui/format.ts";
+import { useNow } from "../../ui/use-now.ts";
+
+export function SpanIcon({ row, className }: { row: SpanRow; className?: string }) {
+  if (row.error) return <CircleAlert role="img" aria-label="Failed" className={clsx("text-danger", className)} />;
+  if (row.tags?.["devui.cancelled"]) {
+    return <CircleSlash role="img" aria-label="Cancelled" className={clsx("text-faint", className)} />;
+  }
+  const Icon = CATEGORIES[row.category].icon;
+  return <Icon className={className} style={{ color: categoryColor(row.category) }} />;
+}
+
+/** A span's name with its operation played down. When `isShort`, the icon has to stand for the operation. */
+export function SpanName({ row, isShort, className }: { row: SpanRow; isShort?: boolean; className?: string }) {
+  const cut = row.category === "other" ? 0 : row.name.indexOf(" ") + 1;
+  return (
+    <span title={row.name} className={clsx("truncate", row.error && "text-danger", className)}>
+      {cut > 0 && <span className={isShort ? "sr-only" : "text-faint"}>{row.name.slice(0, cut)}</span>}
+      {row.name.slice(cut) || (cut === 0 && "(no name)")}
+    </span>
+  );
+}
+
+/** The time since a start, counting up. */
+export function Elapsed({ sinceMs }: { sinceMs: number }) {
+  return formatDuration(useNow(Date.now() - sinceMs < 60_000 ? 100 : 1000) - sinceMs);
+}

@@ -1,0 +1,95 @@
+import clsx from "clsx";
+import { ChevronRight } from "lucide-react";
+import { memo } from "react";
+import type { Usage } from "../../../server/protocol/usage.ts";
+import { durationOf } from "../../../server/trace/intervals.ts";
+import type { SpanRow as Row } from "../../../server/trace/row.ts";
+import { formatCount, formatDuration, formatTokens, formatUsage } from "../../ui/format.ts";
+import { Elapsed, SpanIcon, SpanName } from "../inspector/span-label.tsx";
+import { CELL, type Columns, tokensCell } from "./columns.ts";
+import { ROW_HEIGHT } from "./paint-rows.ts";
+
+const INDENT = 12;
+
+export const rowElementId = (spanId: string): string => `span-${spanId}`;
+
+interface SpanRowProps extends Pick<Usage, "inputTokens" | "outputTokens"> {
+  row: Row;
+  position: number;
+  depth: number;
+  columns: Columns;
+  /** Absent on a leaf. */
+  isExpanded?: boolean;
+  isSelected: boolean;
+  /** Shown only because something beneath it matches the search. */
+  isContext: boolean;
+  errorsBelow: number;
+  cost?: string;
+  selfMs?: number;
+}
+
+/** The text of a row. Its bar is painted on a canvas, and its clicks are handled by the tree. */
+export const SpanRow = memo((props: SpanRowProps) => {
+  const { row, position, depth, columns, isExpanded, isSelected, isContext, errorsBelow, cost, selfMs } = props;
+  const { inputTokens, outputTokens } = props;
+  const hasTokens = inputTokens !== undefined || outputTokens !== undefined;
+  const tokens = columns.isWide
+    ? `${formatTokens(inputTokens)} → ${formatTokens(outputTokens)}`
+    : formatTokens((inputTokens ?? 0) + (outputTokens ?? 0));
+  return (
+    // biome-ignore lint/a11y/useFocusableInteractive: the tree keeps the focus, and names its active row
+    <div
+      role="treeitem"
+      id={rowElementId(row.id)}
+      data-position={position}
+      aria-level={depth + 1}
+      aria-expanded={isExpanded}
+      aria-selected={isSelected}
+      aria-busy={row.endMs === undefined}
+      style={{ top: position * ROW_HEIGHT, height: ROW_HEIGHT }}
+      className={clsx(
+        "absolute inset-x-0 text-xs contain-strict",
+        isSelected ? "bg-selected ring-accent/50 ring-inset group-focus-visible/tree:ring" : "hover:bg-hover",
+      )}
+    >
+      <div className="flex h-full items-center pr-2" style={{ width: columns.labels }}>
+        <span
+          data-toggle
+          className="flex h-full shrink-0 items-center justify-end text-faint"
+          style={{ width: 18 + Math.min(depth * INDENT, columns.labels * 0.25) }}
+        >
+          {isExpanded !== undefined && <ChevronRight className={clsx("size-3", isExpanded && "rotate-90")} />}
+        </span>
+        <SpanIcon row={row} className="mr-1.5 ml-0.5" />
+        <SpanName row={row} isShort={!columns.isRoomy} className={clsx(isContext && "text-faint")} />
+        {errorsBelow > 0 && !row.error && (
+          <span
+            role="img"
+            aria-label={`${formatCount(errorsBelow, "error")} inside`}
+            title={`${formatCount(errorsBelow, "error")} inside`}
+            className="ml-1.5 size-1.5 shrink-0 rounded-full bg-danger"
+          />
+        )}
+        <span className="flex-1" />
+        {(hasTokens || columns.isWide) && (
+          <span
+            title={hasTokens ? formatUsage({ inputTokens, outputTokens }) : undefined}
+            className={clsx(CELL, tokensCell(columns), "text-2xs text-faint")}
+          >
+            {hasTokens && tokens}
+            {hasTokens && <span className="sr-only"> tokens</span>}
+          </span>
+        )}
+        {columns.isWide && <span className={clsx(CELL, "w-16 text-2xs text-faint")}>{cost}</span>}
+        {columns.isWide && (
+          <span className={clsx(CELL, "w-14 text-2xs text-faint")}>
+            {selfMs !== undefined && formatDuration(selfMs)}
+          </span>
+        )}
+        <span className={clsx(CELL, "w-13 text-2xs text-muted")}>
+          {row.endMs === undefined ? <Elapsed sinceMs={row.startMs} /> : formatDuration(durationOf(row, 0))}
+        </span>
+      </div>
+    </div>
+  );
+});

@@ -1,0 +1,110 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type MouseEvent, type RefObject, useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { intervalOf } from "../../../server/trace/intervals.ts";
+import { followersOf } from "../../../server/trace/links.ts";
+import { selfTimeOf } from "../../../server/trace/time.ts";
+import { selectSpan } from "../debug/selected-span.ts";
+import type { Columns } from "./columns.ts";
+import { onTreeKey } from "./keys.ts";
+import { paintRows, ROW_HEIGHT } from "./paint-rows.ts";
+import { rowElementId, SpanRow } from "./span-row.tsx";
+import { TrackCanvas } from "./track-canvas.tsx";
+import { useGestures } from "./use-gestures.ts";
+import type { TimelineState } from "./use-timeline.ts";
+import { isSearch } from "./visible-rows.ts";
+
+const OVERSCAN = 8;
+
+interface SpanTreeProps {
+  state: TimelineState;
+  columns: Columns;
+  scroller: RefObject<HTMLDivElement | null>;
+}
+
+/** The rows near the view, and one canvas of their bars that scrolls with them. */
+export function SpanTree({ state, columns, scroller }: SpanTreeProps) {
+  const { trace, rows, selected, viewport, collapsed, critical } = state;
+  const { tree, waits, usage, failures } = trace;
+  const virtualizer = useVirtualizer({
+    count: rows.nodes.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: OVERSCAN,
+  });
+  const items = virtualizer.getVirtualItems();
+  const first = items[0]?.index ?? 0;
+  const viewHeight = virtualizer.scrollRect?.height ?? 0;
+  const contentHeight = Math.max(viewHeight, rows.nodes.length * ROW_HEIGHT);
+  const followers = useMemo(() => (selected ? followersOf(tree, selected) : []), [tree, selected]);
+  const onPointerDown = useGestures(scroller, viewport);
+
+  const selectedAt = selected && rows.nodes[rows.rowOf[selected.index]] === selected ? rows.rowOf[selected.index] : -1;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: rows that arrive above the selection must not pull the view
+  useEffect(() => {
+    if (selectedAt >= 0) virtualizer.scrollToIndex(selectedAt);
+  }, [selected?.row.id, selectedAt >= 0, state.matches]);
+
+  // While the trace runs, a view that is at the end stays there.
+  const lastHeight = useRef(contentHeight);
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    const isRunning = viewport.extent.endMs === undefined;
+    if (element && isRunning && !selected && element.scrollTop + element.clientHeight >= lastHeight.current - 2) {
+      element.scrollTop = contentHeight;
+    }
+    lastHeight.current = contentHeight;
+  }, [contentHeight, scroller, viewport, selected]);
+
+  function onClick({ target, detail }: MouseEvent) {
+    const position = (target as Element).closest<HTMLElement>("[role=treeitem]")?.dataset.position;
+    const node = rows.nodes[Number(position)];
+    if (!node) return;
+    if (rows.isBranch[node.index] && (target as Element).closest("[data-toggle]")) state.toggle(node);
+    else if (detail === 2) viewport.zoomTo(intervalOf(node.row, Date.now()));
+    else selectSpan(tree, node);
+  }
+
+  const isActiveMounted = selected && selectedAt >= first && selectedAt < first + items.length;
+  return (
+    <div
+      ref={scroller}
+      role="tree"
+      aria-label="Spans"
+      aria-activedescendant={isActiveMounted ? rowElementId(selected.row.id) : undefined}
+      tabIndex={0}
+      onKeyDown={(event) => onTreeKey(event, state)}
+      onClick={onClick}
+      onPointerDown={onPointerDown}
+      className="group/tree min-h-0 flex-1 touch-pan-y select-none overflow-x-hidden overflow-y-auto [scrollbar-gutter:stable] aria-[activedescendant]:outline-none"
+    >
+      <div className="relative overflow-clip" style={{ height: rows.nodes.length * ROW_HEIGHT, minHeight: "100%" }}>
+        {items.map(({ index: position }) => {
+          const node = rows.nodes[position];
+          const { row } = node;
+          return (
+            <SpanRow
+              key={row.id}
+              {...{ row, position, columns }}
+              depth={node.depth}
+              isExpanded={rows.isBranch[node.index] ? !collapsed.has(row.id) : undefined}
+              isSelected={node === selected}
+              isContext={isSearch(state.filter) && !state.matches(row)}
+              errorsBelow={failures.below[node.index]}
+              inputTokens={usage.get(node)?.inputTokens}
+              outputTokens={usage.get(node)?.outputTokens}
+              selfMs={columns.isWide && row.endMs !== undefined ? selfTimeOf(node, row.endMs) : undefined}
+            />
+          );
+        })}
+        <TrackCanvas
+          viewport={viewport}
+          width={columns.track}
+          height={viewHeight + (2 * OVERSCAN + 2) * ROW_HEIGHT}
+          paint={(brush) => paintRows(brush, { tree, rows, first, waits, selected, followers, critical })}
+          style={{ top: first * ROW_HEIGHT, left: columns.labels }}
+          className="pointer-events-none absolute"
+        />
+      </div>
+    </div>
+  );
+}
