@@ -56,7 +56,11 @@ export class Catalog extends EventEmitter<CatalogEvents> {
   }
 
   addLive(id: string, connect: () => Channel): void {
-    this.#add({ id, kind: "unknown", start: async () => ({ worker: this.#startWorker(id, connect(), "", {}) }) });
+    this.#add({
+      id,
+      kind: "unknown",
+      start: async () => ({ worker: this.#startWorker(id, connect(), { file: "", env: {} }) }),
+    });
   }
 
   list(): EntityList {
@@ -119,13 +123,20 @@ export class Catalog extends EventEmitter<CatalogEvents> {
         const env = readEnvFiles(envFiles);
         const built = await bundle(file, buildDir, inputs);
         if (this.#isClosed) throw new Error("The server stopped.");
-        return { worker: this.#startWorker(id, processes.take(), built.file, env), codeVersion: built.codeVersion };
+        return {
+          worker: this.#startWorker(id, processes.take(), { file: built.file, source: file, env }),
+          codeVersion: built.codeVersion,
+        };
       },
     });
   }
 
-  #startWorker(id: string, channel: Channel, file: string, env: Record<string, string>): EntityWorker {
-    const load = { type: "load", file, env, capture: this.#capture } as const;
+  #startWorker(
+    id: string,
+    channel: Channel,
+    code: { file: string; source?: string; env: Record<string, string> },
+  ): EntityWorker {
+    const load = { type: "load", ...code, capture: this.#capture } as const;
     const worker = new EntityWorker(channel, load, (reports) => this.emit("reports", id, reports));
     this.#workers.add(worker);
     worker.exited.then(() => this.#workers.delete(worker));

@@ -39,6 +39,22 @@ export class Processes {
 
 function forkWorker(): ChildProcess {
   const { DEVUI_AUTH_TOKEN, ...env } = process.env;
-  const child = fork(distFile("worker.js"), { env, execArgv: [], stdio: ["ignore", "inherit", "inherit", "ipc"] });
+  // A group of its own lets what it starts, such as an MCP server, end with it even when it is killed.
+  const detached = process.platform !== "win32";
+  const child = fork(distFile("worker.js"), {
+    env,
+    detached,
+    execArgv: [],
+    stdio: ["ignore", "inherit", "inherit", "ipc"],
+  });
+  if (detached) child.once("exit", () => killGroup(child.pid as number));
   return child.on("error", (error) => console.error(`A worker process failed: ${error.message}`));
+}
+
+function killGroup(leader: number): void {
+  try {
+    process.kill(-leader, "SIGKILL");
+  } catch {
+    // The worker left nothing running.
+  }
 }

@@ -26,6 +26,8 @@ export interface EntityInfo {
   instructions?: string;
   model?: string;
   tools?: ToolInfo[];
+  /** The names of MCP servers and the like, whose tools are known only once connected. */
+  toolSources?: string[];
   outputSchema?: JsonObject;
   middleware?: string[];
   /** The `workflow.definition` object. */

@@ -53,7 +53,13 @@ export interface CaptureOptions {
 }
 
 export type ToWorker =
-  | { type: "load"; file: string; env: Record<string, string>; capture?: CaptureOptions }
+  | /** `file` is the bundle that was built from `source`. */ {
+      type: "load";
+      file: string;
+      source?: string;
+      env: Record<string, string>;
+      capture?: CaptureOptions;
+    }
   | { type: "check"; job: Job }
   | { type: "start"; job: Job }
   | { type: "cancel"; runId: string }

@@ -7,7 +7,9 @@ export type { AgentCall, ChatCall, Middleware, ToolInvocation } from "./agent/mi
 export { MiddlewareTermination } from "./agent/middleware.ts";
 export type { AgentInput, AgentOptions, AgentRunOptions, AgentTelemetryOptions } from "./agent/options.ts";
 export type { AgentResult } from "./agent/result.ts";
-export { type Tool, type ToolContext, type ToolOptions, tool } from "./agent/tool.ts";
+export { type Tool, type ToolContext, ToolError, type ToolOptions, tool } from "./agent/tool.ts";
+export type { ToolSource } from "./agent/tool-source.ts";
+export { type McpOptions, mcp } from "./mcp/mcp.ts";
 export { type AzureOptions, azureModel, type EntraCredential } from "./models/azure.ts";
 export type { LanguageModel, Model, ModelReply, ModelSettings } from "./models/model.ts";
 export { type OfflineReply, type OfflineTurn, offlineModel } from "./models/offline.ts";

@@ -3,6 +3,7 @@ import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-ho
 import { toFailure } from "../protocol/failure.ts";
 import type { CaptureOptions, Job, Objection, Outcome, ToWorker } from "../protocol/worker.ts";
 import { abortable } from "../runtime/abort.ts";
+import { openSources } from "../runtime/agent/tool-source.ts";
 import type { WorkerMessage } from "../trace/report.ts";
 import type { Adapter } from "./adapters/adapter.ts";
 import { adapt } from "./adapters/index.ts";
@@ -98,7 +99,7 @@ export class Host {
 
   async #close(): Promise<void> {
     for (const controller of this.#running.values()) controller.abort();
-    await this.#adapter?.close?.().catch((error) => console.error(error));
+    await Promise.allSettled([...openSources].map((source) => source.close()));
     this.outbox.flush();
     this.send({ type: "closed" });
   }

@@ -3,10 +3,11 @@ import { pathToFileURL } from "node:url";
 import { DiagLogLevel, diag, trace } from "@opentelemetry/api";
 import { toFailure } from "../protocol/failure.ts";
 import type { ToWorker } from "../protocol/worker.ts";
+import { loadedEntity } from "../runtime/entity.ts";
 import type { WorkerMessage } from "../trace/report.ts";
 import { captureConsole } from "./console.ts";
 import { Host } from "./host.ts";
-import { dieWithServer } from "./watchdog.ts";
+import { dieWithServer, exitWithChildren } from "./watchdog.ts";
 // Almost every entity imports these, so a spare loads them while it waits.
 import "../runtime/index.ts";
 import "./zod.ts";
@@ -19,7 +20,7 @@ let host: Host | undefined;
 
 function send(message: WorkerMessage): void {
   const isLast = message.type === "broken" || message.type === "closed";
-  process.send?.(message, undefined, undefined, (error) => (isLast || error) && process.exit());
+  process.send?.(message, undefined, undefined, (error) => (error ? exitWithChildren() : isLast && process.exit()));
 }
 
 async function importEntity(file: string): Promise<unknown> {
@@ -32,8 +33,9 @@ async function importEntity(file: string): Promise<unknown> {
   throw new TypeError(`The file exports ${found}. Export the entity as "agent", as "workflow" or as the default.`);
 }
 
-function load({ file, env, capture }: Extract<ToWorker, { type: "load" }>): void {
+function load({ file, source, env, capture }: Extract<ToWorker, { type: "load" }>): void {
   Object.assign(process.env, env);
+  loadedEntity.file = source;
   dieWithServer();
   host = new Host(send, capture);
   const warnings: string[] = [];
@@ -50,8 +52,8 @@ function load({ file, env, capture }: Extract<ToWorker, { type: "load" }>): void
 }
 
 process.on("message", (message: ToWorker) => (message.type === "load" ? load(message) : host?.receive(message)));
-process.on("disconnect", () => process.exit());
-// Ctrl+C reaches the whole process group. The server decides how runs end.
+process.on("disconnect", exitWithChildren);
+// On Windows, Ctrl+C reaches every process of the console. The server decides how runs end.
 process.on("SIGINT", () => {});
 process.on("uncaughtException", (error) => {
   console.error(error);

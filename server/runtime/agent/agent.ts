@@ -18,7 +18,8 @@ import { type AgentCall, runHooks } from "./middleware.ts";
 import type { AgentInput, AgentOptions, AgentRunOptions } from "./options.ts";
 import { type AgentResult, toResult } from "./result.ts";
 import type { RunScope } from "./scope.ts";
-import { definitionOf, type Tool } from "./tool.ts";
+import { definitionOf, infoOf, type Tool } from "./tool.ts";
+import { checkToolNames, isSource, resolveTools } from "./tool-source.ts";
 import { Transcript } from "./transcript.ts";
 
 /** An immutable definition. Each run has its own state, so any number can go on at once. */
@@ -33,9 +34,8 @@ export class Agent<Output extends Schema = Schema> {
     this.id = options.id ?? options.name ?? randomUUID();
     this.name = options.name ?? this.id;
     // A wrong model or schema is reported where the agent is written, not at its first run.
-    const names = this.describe().tools?.map(({ name }) => name) ?? [];
-    const repeated = names.find((name, index) => names.indexOf(name) !== index);
-    if (repeated) throw new TypeError(`The agent "${this.name}" has two tools named "${repeated}". Rename one.`);
+    this.describe();
+    checkToolNames(this.name, this.#ownTools);
   }
 
   async run(input: AgentInput, options: AgentRunOptions = {}): Promise<AgentResult<OutputOf<Output>>> {
@@ -74,10 +74,15 @@ export class Agent<Output extends Schema = Schema> {
       offlineModel: provider === OFFLINE_PROVIDER,
       instructions,
       model: `${provider}/${id}`,
-      tools: tools.map((tool) => ({ ...definitionOf(tool), needsApproval: Boolean(tool.needsApproval) })),
+      tools: this.#ownTools.map(infoOf),
+      toolSources: tools.some(isSource) ? tools.filter(isSource).map((source) => source.name) : undefined,
       outputSchema: this.#outputSchema,
       middleware: middleware.map((entry, index) => entry.name ?? `middleware ${index + 1}`),
     };
+  }
+
+  get #ownTools(): Tool[] {
+    return this.options.tools?.flatMap((entry) => (isSource(entry) ? [] : [entry])) ?? [];
   }
 
   get #outputSchema(): JsonObject | undefined {
@@ -118,14 +123,13 @@ export class Agent<Output extends Schema = Schema> {
   }
 
   async #invoke(
-    scope: Omit<RunScope, "invocation">,
+    scope: Omit<RunScope, "invocation" | "tools">,
     telemetry: Telemetry,
     { messages, instructions, settings }: AgentCall,
     input: Message[],
     answers: Record<string, boolean>,
   ): Promise<Turn> {
-    const { model, description } = this.options;
-    const tools = this.options.tools?.map(definitionOf) ?? [];
+    const { model, description, tools: entries = [] } = this.options;
     const invocation = telemetry.start(`invoke_agent ${this.name}`, {
       attributes: {
         "gen_ai.operation.name": "invoke_agent",
@@ -135,9 +139,6 @@ export class Agent<Output extends Schema = Schema> {
         "gen_ai.agent.description": description,
         "gen_ai.conversation.id": scope.conversationId,
         "gen_ai.request.model": identify(model).id || "unknown",
-        "gen_ai.tool.definitions": tools.length
-          ? JSON.stringify(tools.map((tool) => ({ type: "function", ...tool })))
-          : undefined,
         ...settingsAttributes(settings),
       },
     });
@@ -145,9 +146,17 @@ export class Agent<Output extends Schema = Schema> {
     recorder.input(instructions, input);
 
     const turn = emptyTurn();
-    const request = { model, instructions, messages, tools, settings, outputSchema: this.#outputSchema };
+    const request = { model, instructions, messages, settings, outputSchema: this.#outputSchema };
     await invocation.run(
-      () => runLoop({ ...scope, invocation }, request, answers, turn),
+      async () => {
+        const tools = entries.some(isSource) ? await resolveTools(this.name, entries, scope.signal) : this.#ownTools;
+        const definitions = tools.map(definitionOf);
+        if (tools.length > 0) {
+          const text = JSON.stringify(definitions.map((tool) => ({ type: "function", ...tool })));
+          invocation.span.setAttribute("gen_ai.tool.definitions", text);
+        }
+        await runLoop({ ...scope, invocation, tools }, { ...request, tools: definitions }, answers, turn);
+      },
       () => {
         recorder.output(turn.messages, turn.finishReason);
         invocation.span.setAttributes({

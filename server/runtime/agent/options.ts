@@ -6,6 +6,7 @@ import type { Schema } from "../schema.ts";
 import type { TelemetryOptions } from "../telemetry/telemetry.ts";
 import type { Middleware } from "./middleware.ts";
 import type { Tool } from "./tool.ts";
+import type { ToolSource } from "./tool-source.ts";
 
 export type ContentTarget = "agent" | "chat" | "logs";
 
@@ -22,7 +23,7 @@ export interface AgentOptions<Output extends Schema = Schema> {
   instructions?: string;
   model: Model;
   settings?: ModelSettings;
-  tools?: Tool[];
+  tools?: (Tool | ToolSource)[];
   /** The schema of a structured answer, which `result.value` holds. */
   output?: Output;
   middleware?: Middleware[];

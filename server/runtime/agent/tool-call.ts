@@ -22,7 +22,7 @@ export interface ValidCall {
 
 /** A call that can run, or the result that tells the model why it cannot. */
 export async function validateCall(scope: RunScope, call: ToolCall): Promise<ValidCall | ToolResult> {
-  const tool = scope.options.tools?.find(({ name }) => name === call.name);
+  const tool = scope.tools.find(({ name }) => name === call.name);
   if (!tool) {
     const error = new UnknownToolError(`The model called "${call.name}", which is not a tool of "${scope.agentName}".`);
     if (scope.options.terminateOnUnknownCalls) throw error;
@@ -39,10 +39,8 @@ export async function validateCall(scope: RunScope, call: ToolCall): Promise<Val
 
 function failedResult(scope: RunScope, call: ToolCall, summary: string, thrown: unknown): ToolResult {
   const error = toFailure(thrown);
-  return {
-    ...errorResult(call, scope.options.includeDetailedErrors ? `${summary} ${explain(error)}` : summary),
-    error,
-  };
+  const addsDetail = scope.options.includeDetailedErrors && summary !== error.message;
+  return { ...errorResult(call, addsDetail ? `${summary} ${explain(error)}` : summary), error };
 }
 
 /** Runs a call through the middleware. A failure becomes its result; only cancellation throws. */
@@ -60,7 +58,8 @@ export async function executeCall(
   } catch (error) {
     signal.throwIfAborted();
     endsRun = (error as Error | undefined)?.name === "MiddlewareTermination";
-    if (!endsRun) return { result: failedResult(scope, valid.call, "The tool failed.", error), endsRun };
+    const summary = (error as Error | undefined)?.name === "ToolError" ? (error as Error).message : "The tool failed.";
+    if (!endsRun) return { result: failedResult(scope, valid.call, summary, error), endsRun };
   }
   const { id, name } = valid.call;
   return { result: { type: "tool_result", id, name, output: toText(invocation.result) }, endsRun };

@@ -1,3 +1,4 @@
+import type { ToolInfo } from "../../protocol/entity.ts";
 import type { Usage } from "../../protocol/usage.ts";
 import type { ToolDefinition } from "../models/model.ts";
 import { type OutputOf, requireJsonSchema, type Schema } from "../schema.ts";
@@ -8,6 +9,11 @@ export interface ToolContext {
   callId: string;
   /** Adds tokens that the tool spent to the run's total. */
   reportUsage(usage: Usage): void;
+}
+
+/** A failure whose message is meant for the model. Of any other, it is told only that the tool failed. */
+export class ToolError extends Error {
+  override name = "ToolError";
 }
 
 export interface ToolOptions<S extends Schema> {
@@ -45,3 +51,5 @@ export const definitionOf = ({ name, description, parameters }: Tool): ToolDefin
   description,
   parameters,
 });
+
+export const infoOf = (tool: Tool): ToolInfo => ({ ...definitionOf(tool), needsApproval: Boolean(tool.needsApproval) });

@@ -16,6 +16,4 @@ export interface Adapter {
   check?(job: Job): Promise<void>;
   /** Throws when the run fails or is cancelled. */
   run(job: Job, context: JobContext): Promise<"completed" | "paused">;
-  /** Releases connections, before the worker exits. */
-  close?(): Promise<void>;
 }

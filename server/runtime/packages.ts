@@ -1,0 +1,44 @@
+// Frameworks, their instrumentation and the MCP SDK are the user's dependencies, so they are found from the user's code.
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { resolve } from "import-meta-resolve";
+import { entityFile } from "./entity.ts";
+
+export class MissingPackageError extends Error {
+  override name = "MissingPackageError";
+}
+
+/** The packages that one file can import. */
+export class Packages {
+  readonly #require: NodeJS.Require;
+  #isCommonJs = false;
+
+  constructor(private readonly from = entityFile()) {
+    this.#require = createRequire(from);
+  }
+
+  /** Undefined when the package is not installed. */
+  versionOf(name: string): string | undefined {
+    const manifests = this.#require.resolve.paths(name)?.map((folder) => join(folder, name, "package.json"));
+    const manifest = manifests?.find(existsSync);
+    return manifest && JSON.parse(readFileSync(manifest, "utf8")).version;
+  }
+
+  /** Throws unless the package is installed. `purpose` completes "… needs the package". */
+  expect(name: string, purpose: string): string {
+    const version = this.versionOf(name);
+    if (version) return version;
+    throw new MissingPackageError(`${purpose} needs the package ${name}. Run: npm install ${name}`);
+  }
+
+  /** A package has separate classes for `import` and `require`. Later loads get those that `name` was loaded as. */
+  followFormatOf(name: string): void {
+    this.#isCommonJs = this.#require.resolve(name) in this.#require.cache;
+  }
+
+  async load<Module>(specifier: string): Promise<Module> {
+    return this.#isCommonJs ? this.#require(specifier) : import(resolve(specifier, pathToFileURL(this.from).href));
+  }
+}
