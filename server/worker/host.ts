@@ -94,7 +94,7 @@ export class Host {
       outcome = signal.aborted ? { status: "cancelled" } : { status: "failed", error: toFailure(error) };
     }
     this.#running.delete(runId);
-    this.outbox.for(runId).outcome = outcome;
+    this.outbox.addOutcome(runId, outcome);
   }
 
   async #close(): Promise<void> {

@@ -60,6 +60,3 @@ process.on("uncaughtException", (error) => {
   host?.outbox.flush();
   send({ type: "broken", error: toFailure(error) });
 });
-
-// Touching fetch's classes loads its implementation, which a first model call would otherwise wait for.
-setImmediate(() => new Headers());

@@ -1,18 +1,23 @@
 import { isDelta, type RunEvent } from "../protocol/events.ts";
+import type { Outcome } from "../protocol/worker.ts";
 import { emptyReport, type Report } from "../trace/report.ts";
 
-/** Gathers what happens in one turn of the event loop into one message, with a report per run. */
+/** Less than a frame. Each message costs both processes a system call and the server a commit. */
+const GATHER_MS = 8;
+
+/** Gathers what happens within a few milliseconds into one message, with a report per run. */
 export class Outbox {
   /** Called before each send, to add what is gathered elsewhere. */
   beforeFlush?: () => void;
   readonly #reports = new Map<string | undefined, Report>();
-  #scheduled?: NodeJS.Immediate;
+  #timer?: NodeJS.Timeout;
+  #isUrgent = false;
 
   constructor(private readonly send: (reports: Report[]) => void) {}
 
   /** The run's next report, which is now sure to be sent. */
   for(runId: string | undefined): Report {
-    this.#scheduled ??= setImmediate(() => this.flush());
+    this.#timer ??= setTimeout(() => this.flush(), GATHER_MS);
     let report = this.#reports.get(runId);
     if (!report) {
       report = emptyReport(runId);
@@ -30,10 +35,18 @@ export class Outbox {
     } else events.push(isDelta(event) ? { ...event } : event);
   }
 
+  /** An outcome waits only for the spans that are ending with it. */
+  addOutcome(runId: string, outcome: Outcome): void {
+    this.for(runId).outcome = outcome;
+    if (!this.#isUrgent) setImmediate(() => this.flush());
+    this.#isUrgent = true;
+  }
+
   flush(): void {
     this.beforeFlush?.();
-    clearImmediate(this.#scheduled);
-    this.#scheduled = undefined;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#isUrgent = false;
     const reports = [...this.#reports.values()];
     this.#reports.clear();
     if (reports.length > 0) this.send(reports);

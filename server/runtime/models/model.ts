@@ -7,7 +7,7 @@ export interface LanguageModel {
   readonly specificationVersion: "v3" | "v4";
   readonly provider: string;
   readonly modelId: string;
-  doStream(options: never): PromiseLike<{ stream: ReadableStream<unknown> }>;
+  doStream(options: never): PromiseLike<{ stream: ReadableStream<unknown> | AsyncIterable<unknown> }>;
 }
 
 /** A model object, or `provider/model`. */

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { ReadableStream as NodeStream } from "node:stream/web";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3CallOptions, LanguageModelV3Prompt, LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import { type Json, tryParse } from "../../protocol/json.ts";
@@ -59,7 +58,7 @@ export function offlineModel(rules: (turn: OfflineTurn) => OfflineReply, { wordD
     provider: OFFLINE_PROVIDER,
     modelId: "offline-rules",
     doStream: async (options: LanguageModelV3CallOptions) => ({
-      stream: NodeStream.from(chunks(options)) as ReadableStream,
+      stream: chunks(options),
     }),
   };
 }

@@ -2,9 +2,11 @@ import { azureModel } from "./azure.ts";
 import { ConfigurationError, requireVariable } from "./configuration.ts";
 import type { LanguageModel, Model } from "./model.ts";
 
+let loadingChatCompletions: Promise<typeof import("./chat-completions/model.ts")> | undefined;
+
 async function chatCompletions(name: string, baseURL: string, id: string, apiKey?: string): Promise<LanguageModel> {
-  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  return createOpenAICompatible({ name, baseURL, apiKey, includeUsage: true, supportsStructuredOutputs: true })(id);
+  loadingChatCompletions ??= import("./chat-completions/model.ts");
+  return (await loadingChatCompletions).chatCompletionsModel(name, baseURL, id, apiKey);
 }
 
 /** Ollama's own variable may lack the scheme and the port. */

@@ -19,7 +19,7 @@ export class ModelError extends Error {
 
 /** Reads a provider's stream into `reply`, which therefore keeps what arrived before a failure. */
 export async function readReply(
-  stream: ReadableStream<unknown>,
+  stream: ReadableStream<unknown> | AsyncIterable<unknown>,
   reply: ModelReply,
   emit: (event: AgentEvent) => void,
 ): Promise<void> {
@@ -46,7 +46,7 @@ export async function readReply(
     emit(part);
   }
 
-  for await (const chunk of stream as ReadableStream<LanguageModelV3StreamPart>) {
+  for await (const chunk of stream as AsyncIterable<LanguageModelV3StreamPart>) {
     switch (chunk.type) {
       case "text-delta":
         extend("text", chunk.id, chunk.delta, chunk.providerMetadata);
