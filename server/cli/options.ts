@@ -1,4 +1,5 @@
 import type { Mode } from "../protocol/meta.ts";
+import type { Vendor } from "../protocol/telemetry.ts";
 
 export interface ServeOptions {
   /** Live agents and workflows. They run in this process, without reload or forced kill. */
@@ -28,6 +29,8 @@ export interface ServeOptions {
   dataDir?: string;
   /** Reloads an entity when its files change. Default true. */
   reload?: boolean;
+  /** Also sends telemetry to these backends, through their own exporters. */
+  exportTo?: Vendor[];
   /** How much is printed. Default `INFO`. */
   logLevel?: LogLevel;
 }

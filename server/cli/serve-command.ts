@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { VENDORS, type Vendor } from "../protocol/telemetry.ts";
 import { LOG_LEVELS } from "./options.ts";
 import { serve } from "./serve.ts";
 
@@ -8,6 +9,12 @@ export function parsePort(text: string): number {
 }
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function collectVendors(text: string, earlier: string[] = []): string[] {
+  const names = text.split(",");
+  if (names.every((name) => VENDORS.includes(name as Vendor))) return [...earlier, ...names];
+  throw new InvalidArgumentError(`Choose ${VENDORS.join(" or ")}. For an OTLP backend, set OTLP_ENDPOINT.`);
+}
 
 export function addServeCommand(program: Command): void {
   program
@@ -30,6 +37,7 @@ export function addServeCommand(program: Command): void {
     .option("--data-dir <dir>", "where conversations and traces are kept", ".devui")
     .option("--reload", "reload an entity when its files change (the default)")
     .option("--no-reload", "keep the code that was first loaded")
+    .option("--export <backend>", `also send telemetry to ${VENDORS.join(" or ")} (repeatable)`, collectVendors)
     .addOption(new Option("--log-level <level>", "how much to print").choices(LOG_LEVELS).default("INFO"))
     .action(async (entitiesDir: string, flags) => {
       const server = await serve({
@@ -42,6 +50,7 @@ export function addServeCommand(program: Command): void {
         authEnabled: flags.auth,
         allowedHosts: flags.allowedHost,
         corsOrigins: flags.corsOrigin,
+        exportTo: flags.export,
       });
       // A second signal finds no listener, and ends the process at once.
       for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => server.close().then(() => process.exit()));

@@ -15,6 +15,7 @@ import { Store } from "../store/store.ts";
 import { claimDataDir, databaseFile, storedToken } from "./data-dir.ts";
 import { addLiveEntities } from "./live-entities.ts";
 import type { ServeOptions, Server } from "./options.ts";
+import { startTelemetry } from "./telemetry.ts";
 import { banner, narrate, printer } from "./terminal.ts";
 
 type Cleanup = () => unknown;
@@ -58,15 +59,16 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
   onClose(() => store.close());
 
   const sensitive = flagOf(env.ENABLE_SENSITIVE_DATA);
+  const feed = new Feed();
+  const telemetry = await startTelemetry({ options, env, feed, print, onClose });
   const captureIf = (enabled?: boolean) =>
-    enabled ? { showsContent: sensitive !== false, forwardsContent: sensitive === true } : undefined;
+    enabled ? { showsContent: sensitive !== false, ...telemetry.capture } : undefined;
   const folder =
     directory && processes
       ? { directory, buildDir: join(realpathSync(dataDir), "build"), reload, processes }
       : undefined;
   const catalog = new Catalog(captureIf(options.tracingEnabled), folder);
   onClose(() => catalog.close());
-  const feed = new Feed();
   catalog.on("changed", () => feed.emit("changed", "entities"));
   const runs = new Runs(catalog, store, feed);
   narrate(print, catalog, feed, store);
@@ -102,6 +104,7 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
       ["Entities", directory ? `${count} in ${directory}` : String(count)],
       ["Data", dataDir],
       ["Tracing", tracing],
+      ...telemetry.bannerLines(catalog.isTracing),
     ]),
   );
   if (options.autoOpen && uiEnabled) {

@@ -4,6 +4,7 @@ import type { RunEvent, RunInput } from "./events.ts";
 import type { Failure } from "./failure.ts";
 import type { Json } from "./json.ts";
 import type { Message } from "./message.ts";
+import type { Signal } from "./telemetry.ts";
 
 /** State that a run can go on from. The body is the entity's own; it may hold only what changed since its parent. */
 export interface SavedCheckpoint {
@@ -50,6 +51,8 @@ export interface CaptureOptions {
   showsContent: boolean;
   /** True under `ENABLE_SENSITIVE_DATA=true`. */
   forwardsContent: boolean;
+  /** The signals that the server sends on. */
+  forwards?: Signal[];
 }
 
 export type ToWorker =

@@ -129,7 +129,7 @@ export class Traces {
     const trace = traceId ? this.#touch(traceId, rows, logs, (spans[0] ?? logs[0]).origin, owner) : undefined;
     const scope = trace?.scope ?? NO_TRACE;
 
-    for (const { traceId: _, origin, ...log } of logs) {
+    for (const { traceId: _, safeBody: __, origin, ...log } of logs) {
       this.db.run(
         "INSERT INTO logs (trace_key, span_id, severity, origin_key, body) VALUES (?, ?, ?, ?, ?)",
         trace?.key ?? null,

@@ -1,5 +1,6 @@
+import type { InstrumentDefinition } from "../protocol/instrument.ts";
 import type { FromWorker, RunProgress, ToWorker } from "../protocol/worker.ts";
-import type { LogRecord, Span } from "./span.ts";
+import type { Attributes, LogRecord, Origin, Span } from "./span.ts";
 
 /** Spans that started or ended, and log records. A span appears once, in its latest state. */
 export interface Signals {
@@ -7,11 +8,19 @@ export interface Signals {
   logs: LogRecord[];
 }
 
+export interface Measurements {
+  origin: Origin;
+  instrument: InstrumentDefinition;
+  values: [value: number, attributes: Attributes][];
+}
+
 /** A batch from a worker. Telemetry from outside any run has no `runId`. */
 export interface Report extends RunProgress, Signals {
   runId?: string;
   /** Messages that their span also holds. They are forwarded but not stored again. */
   repeatedLogs: LogRecord[];
+  /** Only when metrics are forwarded. They are not stored: views derive the same figures from spans. */
+  measurements: Measurements[];
 }
 
 export const emptyReport = (runId?: string): Report => ({
@@ -21,6 +30,7 @@ export const emptyReport = (runId?: string): Report => ({
   spans: [],
   logs: [],
   repeatedLogs: [],
+  measurements: [],
 });
 
 export type WorkerMessage = FromWorker<Report>;

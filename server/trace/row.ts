@@ -78,7 +78,7 @@ function usageOf(attributes: Attributes): Usage | undefined {
   return isKnown(usage) ? usage : undefined;
 }
 
-function errorOf({ status, attributes, events }: Span): string | undefined {
+export function errorOf({ status, attributes, events }: Span): string | undefined {
   if (status?.code !== STATUS_ERROR) return undefined;
   const exception = events.find((event) => event.name === "exception");
   return textAt(attributes, "error.type") ?? textAt(exception?.attributes ?? {}, "exception.type") ?? "Error";

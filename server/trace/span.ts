@@ -6,26 +6,36 @@ export type Attributes = Record<string, Json>;
 /** Unix nanoseconds in decimal, which a double could not hold. */
 export type Nanos = string;
 
-/** What produced a span or a log record. Records of one batch share the object. */
-export interface Origin {
-  resource: Attributes;
-  scope: { name: string; version?: string };
+/** What OTLP says beside the attributes. Views need none of it; it is kept so that an export equals what came in. */
+export interface WireDetails {
+  /** The OTLP/JSON form of each attribute whose type its value does not tell, such as bytes or a whole double. */
+  exact?: Attributes;
+  droppedAttributesCount?: number;
 }
 
-export interface SpanEvent {
+/** What produced a span or a log record. Records of one batch share the object. */
+export interface Origin extends WireDetails {
+  resource: Attributes;
+  schemaUrl?: string;
+  scope: WireDetails & { name: string; version?: string; attributes?: Attributes; schemaUrl?: string };
+}
+
+export interface SpanEvent extends WireDetails {
   name: string;
   timeNs: Nanos;
   attributes: Attributes;
 }
 
-export interface SpanLink {
+export interface SpanLink extends WireDetails {
   traceId: string;
   spanId: string;
   attributes?: Attributes;
+  traceState?: string;
+  flags?: number;
 }
 
 /** A span in full, as it was recorded or received. Ids are lower-case hex, and enums have OTLP's numbers. */
-export interface Span {
+export interface Span extends WireDetails {
   traceId: string;
   spanId: string;
   parentSpanId?: string;
@@ -39,6 +49,10 @@ export interface Span {
   events: SpanEvent[];
   links: SpanLink[];
   origin: Origin;
+  traceState?: string;
+  flags?: number;
+  droppedEventsCount?: number;
+  droppedLinksCount?: number;
 }
 
 export interface LogRecord {
@@ -48,6 +62,8 @@ export interface LogRecord {
   severity: number;
   eventName?: string;
   body: Json;
+  /** The body without content, on a record of the runtime that is being forwarded. It is not stored. */
+  safeBody?: string;
   attributes: Attributes;
   origin: Origin;
 }

@@ -1,5 +1,5 @@
 import { type Context, context, createContextKey, type HrTime, TraceFlags, trace } from "@opentelemetry/api";
-import type { LogRecord as ApiLogRecord, Logger, LoggerProvider } from "@opentelemetry/api-logs";
+import type { Logger, LoggerProvider } from "@opentelemetry/api-logs";
 import {
   AlwaysOnSampler,
   BasicTracerProvider,
@@ -10,9 +10,10 @@ import {
 import type { Json } from "../protocol/json.ts";
 import type { CaptureOptions, Job } from "../protocol/worker.ts";
 import { nowMs, toHrTime } from "../runtime/telemetry/clock.ts";
-import { type Panel, withPanel } from "../runtime/telemetry/panel.ts";
+import { type Panel, type PanelLogRecord, withPanel } from "../runtime/telemetry/panel.ts";
 import { fromSdkSpan, hrToNanos } from "../telemetry/from-sdk.ts";
 import { createResource, SPAN_LIMITS } from "../telemetry/resource.ts";
+import type { Measurements } from "../trace/report.ts";
 import type { Attributes, LogRecord, Origin } from "../trace/span.ts";
 import type { Outbox } from "./outbox.ts";
 
@@ -26,6 +27,7 @@ export class Recorder implements Panel, SpanProcessor {
   readonly tracerProvider: BasicTracerProvider;
   readonly loggerProvider: LoggerProvider = { getLogger: (name, version) => this.#loggerFor({ name, version }) };
   readonly showsContent: boolean;
+  readonly measure: Panel["measure"];
 
   readonly #resource = createResource();
   readonly #origins = new Map<string, Origin>();
@@ -39,6 +41,7 @@ export class Recorder implements Panel, SpanProcessor {
     private readonly options: CaptureOptions,
   ) {
     this.showsContent = options.showsContent;
+    if (options.forwards?.includes("metrics")) this.measure = this.#addMeasurement;
     const random = new RandomIdGenerator();
     this.tracerProvider = new BasicTracerProvider({
       resource: this.#resource,
@@ -102,11 +105,20 @@ export class Recorder implements Panel, SpanProcessor {
     return origin;
   }
 
+  #addMeasurement(...[scope, instrument, value, attributes]: Parameters<Required<Panel>["measure"]>): void {
+    const origin = this.#originOf(scope);
+    const { measurements } = this.outbox.for(jobOf(context.active())?.runId);
+    const measurement: Measurements["values"][0] = [value, attributes as Attributes];
+    const earlier = measurements.find((group) => group.instrument === instrument && group.origin === origin);
+    if (earlier) earlier.values.push(measurement);
+    else measurements.push({ origin, instrument, values: [measurement] });
+  }
+
   #loggerFor(scope: Origin["scope"]): Logger {
     return { emit: (record) => this.#addLog(record, this.#originOf(scope)), enabled: () => true };
   }
 
-  #addLog({ context: at = context.active(), ...record }: ApiLogRecord, origin: Origin): void {
+  #addLog({ context: at = context.active(), ...record }: PanelLogRecord, origin: Origin): void {
     const span = trace.getSpan(at);
     const log: LogRecord = {
       traceId: span?.spanContext().traceId ?? jobOf(at)?.trace?.traceId,
@@ -115,6 +127,7 @@ export class Recorder implements Panel, SpanProcessor {
       severity: record.severityNumber ?? 0,
       eventName: record.eventName,
       body: (record.body ?? null) as Json,
+      safeBody: this.options.forwards?.includes("logs") ? record.safeBody : undefined,
       attributes: (record.attributes ?? {}) as Attributes,
       origin,
     };

@@ -1,10 +1,6 @@
-export interface InstrumentDefinition {
-  kind: "histogram" | "counter";
-  name: string;
-  unit: string;
-  description: string;
-  boundaries?: number[];
-}
+import type { InstrumentDefinition } from "../../protocol/instrument.ts";
+
+export type { InstrumentDefinition };
 
 export const secondsHistogram = (name: string, description: string): InstrumentDefinition => ({
   kind: "histogram",

@@ -3,6 +3,7 @@ import { type LogRecord, SeverityNumber } from "@opentelemetry/api-logs";
 import { causeChain, explain, type Failure, framesOf, toFailure } from "../../protocol/failure.ts";
 import { isCancellation } from "../abort.ts";
 import { nowMs, toHrTime } from "./clock.ts";
+import type { PanelLogRecord } from "./panel.ts";
 import type { Telemetry } from "./telemetry.ts";
 
 type Level = "DEBUG" | "INFO" | "WARN" | "ERROR";
@@ -39,21 +40,31 @@ export class Operation {
     this.span.addEvent(name, attributes, toHrTime(nowMs()));
   }
 
-  /** The body must hold content only if `telemetry.capturesContent`. */
+  /**
+   * A record with an `eventName` is content, and needs `telemetry.capturesContent`. Any other is in our own words,
+   * except that a warning or an error may hold what `describe` has just returned.
+   */
   log(level: Level, body: LogRecord["body"], extra?: LogRecord): void {
-    this.telemetry.logger?.emit({
+    const { logger, lastDescribed } = this.telemetry;
+    const words = typeof body === "string" && !extra?.eventName ? body : undefined;
+    const mayQuote = lastDescribed?.text && SeverityNumber[level] >= SeverityNumber.WARN;
+    const record: PanelLogRecord = {
+      safeBody: mayQuote ? words?.split(lastDescribed.text).join(lastDescribed.type) : words,
       severityNumber: SeverityNumber[level],
       severityText: level,
       body,
       timestamp: toHrTime(nowMs()),
       context: this.context,
       ...extra,
-    });
+    };
+    logger?.emit(record);
   }
 
   /** The error's text where content is recorded, else its type. */
   describe(failure: Failure): string {
-    return this.telemetry.capturesContent ? explain(failure) : failure.type;
+    const text = this.telemetry.capturesContent ? explain(failure) : failure.type;
+    this.telemetry.lastDescribed = { text, type: failure.type };
+    return text;
   }
 
   /** Marks the span as failed. Being cancelled is not a failure. */
@@ -92,9 +103,11 @@ export class Operation {
 }
 
 function stackOf(failure: Failure, withMessages: boolean): string {
+  // Lines of a message that read like frames are marked, so that the content filter does not take them for frames.
+  const marked = (message: string) => message.replace(/\n(?=[^\S\n]+at )/g, "\n>");
   return causeChain(failure)
     .map(({ type, message, stack = "" }) =>
-      [withMessages ? `${type}: ${message}` : type, ...framesOf(stack, message)].join("\n"),
+      [withMessages ? `${type}: ${marked(message)}` : type, ...framesOf(stack, message)].join("\n"),
     )
     .join("\nCaused by: ");
 }

@@ -1,5 +1,9 @@
-import { type Context, createContextKey, type MeterProvider, type TracerProvider } from "@opentelemetry/api";
-import type { LoggerProvider } from "@opentelemetry/api-logs";
+import { type Attributes, type Context, createContextKey, type TracerProvider } from "@opentelemetry/api";
+import type { LoggerProvider, LogRecord } from "@opentelemetry/api-logs";
+import type { InstrumentDefinition } from "./instruments.ts";
+
+/** `safeBody` is the body without content, on a record that has such a form. Only the panel's logger reads it. */
+export type PanelLogRecord = LogRecord & { safeBody?: string };
 
 /**
  * The DevUI's own providers, carried in the context of each run that it starts. The runtime then reports to them and
@@ -8,7 +12,13 @@ import type { LoggerProvider } from "@opentelemetry/api-logs";
 export interface Panel {
   tracerProvider: TracerProvider;
   loggerProvider: LoggerProvider;
-  meterProvider?: MeterProvider;
+  /** Set when the DevUI forwards metrics. Otherwise they go to the global provider, as they hold no content. */
+  measure?(
+    scope: { name: string; version: string },
+    instrument: InstrumentDefinition,
+    value: number,
+    attributes: Attributes,
+  ): void;
   showsContent: boolean;
   /** The span that `start` opens gets this id: it continues a span that an earlier process left open. */
   continueSpan<T>(spanId: string, start: () => T): T;

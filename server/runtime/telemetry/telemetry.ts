@@ -12,9 +12,9 @@ import {
 } from "@opentelemetry/api";
 import { type Logger, logs } from "@opentelemetry/api-logs";
 import { flagOf } from "../../protocol/flags.ts";
+import { type InstrumentDefinition, recordOn } from "../../protocol/instrument.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { nowMs, toHrTime } from "./clock.ts";
-import type { InstrumentDefinition } from "./instruments.ts";
 import { Operation } from "./operation.ts";
 import { forbidContent, isContentForbidden, type Panel, panelOf } from "./panel.ts";
 
@@ -40,7 +40,6 @@ export interface SpanOptions {
 }
 
 const NO_TRACER = new ProxyTracerProvider().getTracer("disabled");
-const recorders = new WeakMap<Meter, Map<string, (value: number, attributes: Attributes, context: Context) => void>>();
 
 /** One run's way to the three signals. It decides, once, where they go and whether they hold content. */
 export class Telemetry {
@@ -52,6 +51,9 @@ export class Telemetry {
   /** Content is recorded, if only for the panel. */
   readonly capturesContent: boolean;
   readonly logger?: Logger;
+  /** The last error that was put into words for a log record, so that the record can also be told without them. */
+  lastDescribed?: { text: string; type: string };
+  readonly #scope: { name: string; version: string };
   readonly #tracer: Tracer;
   readonly #meter?: Meter;
 
@@ -66,10 +68,11 @@ export class Telemetry {
     this.capturesContent = isAllowed && (isAsked ?? this.panel?.showsContent) === true;
 
     const source = options.sourceName ?? processDefaults.sourceName ?? "agent_framework";
+    this.#scope = { name: source, version: VERSION };
     this.#tracer = isEnabled ? (this.panel?.tracerProvider ?? trace).getTracer(source, VERSION) : NO_TRACER;
     if (!isEnabled) return;
     this.logger = (this.panel?.loggerProvider ?? logs).getLogger(source, VERSION);
-    this.#meter = (this.panel?.meterProvider ?? metrics).getMeter(source, VERSION);
+    this.#meter = metrics.getMeter(source, VERSION);
   }
 
   /** Opens a span. The caller ends it, usually through `run`. */
@@ -79,24 +82,7 @@ export class Telemetry {
   }
 
   measure(instrument: InstrumentDefinition, value: number, attributes: Attributes, at: Context): void {
-    const meter = this.#meter;
-    if (!meter) return;
-    const byName = recorders.get(meter) ?? new Map();
-    if (!byName.has(instrument.name))
-      recorders.set(meter, byName.set(instrument.name, createRecorder(meter, instrument)));
-    byName.get(instrument.name)(value, attributes, at);
+    if (this.panel?.measure) this.panel.measure(this.#scope, instrument, value, attributes);
+    else if (this.#meter) recordOn(this.#meter, instrument, value, attributes, at);
   }
-}
-
-function createRecorder(meter: Meter, { kind, name, boundaries, unit, description }: InstrumentDefinition) {
-  if (kind === "counter") {
-    const counter = meter.createCounter(name, { unit, description });
-    return counter.add.bind(counter);
-  }
-  const histogram = meter.createHistogram(name, {
-    unit,
-    description,
-    advice: { explicitBucketBoundaries: boundaries },
-  });
-  return histogram.record.bind(histogram);
 }

@@ -1,0 +1,55 @@
+import { createRequire } from "node:module";
+import { expect, test } from "vitest";
+import { startCollector } from "../testing/collector.ts";
+import { devuiForTest } from "../testing/fixture.ts";
+import { agentFile } from "../testing/project.ts";
+
+const API = JSON.stringify(createRequire(import.meta.url).resolve("@opentelemetry/api"));
+
+/** Puts a marker everywhere that the runtime, a library or the user's own code may put content. */
+const leaky = agentFile(
+  `({ city }) => {
+    console.log("MARK-console");
+    const span = trace.getTracer("library").startSpan("lookup", {
+      attributes: { "ai.prompt": "MARK-ai", "input.value": "MARK-openinference", "gen_ai.prompt.0.content": "MARK-llmetry",
+        "gen_ai.request.user": "MARK-user", "url.full": "http://x/?q=MARK-url", "account.balance": 7654321.5, "http.route": "/cities" },
+      links: [{ context: trace.getActiveSpan().spanContext(), attributes: { note: "MARK-link" } }],
+    });
+    span.addEvent("said MARK-event-name", { text: "MARK-event" });
+    span.recordException(new RangeError("MARK-library\\n    at MARK-frame (/a.js:1:1)"));
+    span.setStatus({ code: 2, message: "MARK-status" }).end();
+    throw new TypeError("MARK-error", { cause: new Error("x\\n    at MARK-cause (/b.js:1:1)\\nCaused by: MARK") });
+  }`,
+  { prelude: `import otel from ${API}; const { trace } = otel;`, agent: 'instructions: "MARK-instructions",' },
+);
+
+test.each(["grpc", "http/protobuf", "http/json"])(
+  "over %s, three signals go out and no content does",
+  async (protocol) => {
+    const backend = await startCollector(protocol === "grpc" ? "grpc" : "http");
+    const settings = `\uFEFFOTLP_ENDPOINT="${backend.url}"\r\nOTEL_EXPORTER_OTLP_PROTOCOL=${protocol}\r
+OTEL_EXPORTER_OTLP_HEADERS=x-key=a%20b\r\nOTEL_EXPORTER_OTLP_COMPRESSION=gzip\r\nOTEL_SERVICE_NAME=shop\r\n`;
+    const devui = await devuiForTest({ files: { "leaky.ts": leaky, ".env": settings } });
+    await devui.run("leaky", "MARK-prompt tools=1");
+    expect(devui.output).toContain(`traces, metrics, logs to ${backend.url} (${protocol}), without content`);
+    await devui.stop();
+
+    expect(backend.text()).not.toMatch(/MARK|7654321/);
+    const kept = ["shop", "invoke_agent tester", "gen_ai.usage.input_tokens", "TypeError", "leaky.ts:", "/cities"];
+    for (const text of kept) expect(backend.text(/trace/)).toContain(text);
+    expect(backend.text(/metrics/)).toContain("gen_ai.client.token.usage");
+    expect(backend.text(/logs/)).toContain("get_weather failed: TypeError");
+    for (const { headers } of backend.requests) expect(headers["x-key"]).toBe("a b");
+  },
+);
+
+test("ENABLE_SENSITIVE_DATA=true lets content out", async () => {
+  const backend = await startCollector();
+  const env = { OTLP_ENDPOINT: backend.url, ENABLE_SENSITIVE_DATA: "true" };
+  const devui = await devuiForTest({ files: { "leaky.ts": leaky }, env });
+  await devui.run("leaky", "MARK-prompt tools=1");
+  await devui.stop();
+  expect(devui.output).toContain("(http/protobuf), with content");
+  for (const place of ["prompt", "ai", "error"]) expect(backend.text(/traces/)).toContain(`MARK-${place}`);
+  for (const place of ["prompt", "console"]) expect(backend.text(/logs/)).toContain(`MARK-${place}`);
+});
