@@ -68,8 +68,10 @@ export type SavedRequest = {
   executor: string;
   request: HumanRequest;
   data: Json;
-  /** The schema is the asking executor's `answer`, which a restart does not lose. */
-  isDeclared?: boolean;
+  /** The path of the executor whose `answer` is the schema. */
+  declaredBy?: string;
+  /** Finds a schema given to `ctx.request`, while the process that asked lives. */
+  schemaKey?: string;
 };
 
 export type SavedSession = { id: string; startMs: number; span?: SpanIds };

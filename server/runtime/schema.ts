@@ -24,8 +24,22 @@ const pathOf = ({ path = [] }: StandardSchemaV1.Issue): string =>
 export async function parse<S extends Schema>(schema: S, value: unknown, what: string): Promise<OutputOf<S>> {
   const result = await schema["~standard"].validate(value);
   if (!result.issues) return result.value;
-  const faults = result.issues.map((issue) => [pathOf(issue), issue.message].filter(Boolean).join(": "));
-  throw new ValidationError(`Invalid ${what}. ${faults.join("; ")}`, pathOf(result.issues[0]));
+  throw invalid(result.issues, what);
+}
+
+export const describeIssues = (issues: readonly StandardSchemaV1.Issue[]): string =>
+  issues.map((issue) => [pathOf(issue), issue.message].filter(Boolean).join(": ")).join("; ");
+
+export const invalid = (issues: readonly StandardSchemaV1.Issue[], what: string): ValidationError =>
+  new ValidationError(`Invalid ${what}. ${describeIssues(issues)}`, pathOf(issues[0]));
+
+/** A schema that is written out, so that the runtime needs no schema library. */
+export function plainSchema<Input, Output = Input>(
+  jsonSchema: JsonObject,
+  validate: Schema<Input, Output>["~standard"]["validate"],
+): Schema<Input, Output> {
+  const props = { version: 1, vendor: "agent-devui", validate, jsonSchema: { input: () => jsonSchema } } as const;
+  return { "~standard": props };
 }
 
 const converted = new WeakMap<Schema, JsonObject>();

@@ -1,4 +1,4 @@
-import type { Schema } from "../schema.ts";
+import { plainSchema } from "../schema.ts";
 import type { Agent } from "./agent.ts";
 import { type Tool, tool } from "./tool.ts";
 
@@ -8,28 +8,23 @@ export interface AgentToolOptions {
   needsApproval?: boolean;
 }
 
-// Written out, so that the runtime needs no schema library.
-const TASK = {
-  "~standard": {
-    version: 1,
-    vendor: "agent-devui",
-    validate(value: unknown) {
-      const task = (value as { task?: unknown } | null)?.task;
-      return typeof task === "string"
-        ? { value: { task } }
-        : { issues: [{ message: "expected a string", path: ["task"] }] };
-    },
-    jsonSchema: {
-      input: () => ({
-        type: "object",
-        properties: { task: { type: "string", description: "What to do, with all the context that is needed" } },
-        required: ["task"],
-      }),
-    },
+const TASK = plainSchema<{ task: string }>(
+  {
+    type: "object",
+    properties: { task: { type: "string", description: "What to do, with all the context that is needed" } },
+    required: ["task"],
   },
-} as Schema<{ task: string }>;
+  (value) => {
+    const task = (value as { task?: unknown } | null)?.task;
+    return typeof task === "string"
+      ? { value: { task } }
+      : { issues: [{ message: "expected a string", path: ["task"] }] };
+  },
+);
 
-export function agentTool(agent: Agent, options: AgentToolOptions = {}): Tool {
+type Callable = Pick<Agent, "name" | "run"> & { options: Pick<Agent["options"], "description" | "output"> };
+
+export function agentTool(agent: Callable, options: AgentToolOptions = {}): Tool {
   return tool({
     name: agent.name.replace(/[^\w-]+/g, "_").slice(0, 64),
     description: agent.options.description,

@@ -30,6 +30,15 @@ export interface ToolInvocation extends BaseContext {
   result?: unknown;
 }
 
+export interface ExecutorCall {
+  /** In a sub-workflow, a path such as `review/lint`. */
+  readonly executorId: string;
+  readonly superstep: number;
+  readonly signal: AbortSignal;
+  /** The message or the answer, already validated. */
+  message: unknown;
+}
+
 export type Hook<Context> = (context: Context, next: () => Promise<void>) => void | Promise<void>;
 
 /** Each hook may change its context, replace `context.result`, or skip `next`. The first middleware is outermost. */
@@ -41,6 +50,8 @@ export interface Middleware {
   chat?: Hook<ChatCall>;
   /** Wraps each tool call, outside `execute_tool`. */
   tool?: Hook<ToolInvocation>;
+  /** In a workflow's run, wraps each handler call, outside `executor.process`. */
+  executor?: Hook<ExecutorCall>;
 }
 
 /** Thrown from a `tool` hook, it ends the run without another model request. `context.result` is the call's result. */
@@ -48,7 +59,7 @@ export class MiddlewareTermination extends Error {
   override name = "MiddlewareTermination";
 }
 
-type Kind = "agent" | "chat" | "tool";
+type Kind = "agent" | "chat" | "tool" | "executor";
 type ContextOf<K extends Kind> = Parameters<NonNullable<Middleware[K]>>[0];
 
 export function runHooks<K extends Kind>(

@@ -1,11 +1,19 @@
 import type { Agent } from "../../runtime/agent/agent.ts";
 import { kindOf } from "../../runtime/entity.ts";
+import type { Workflow } from "../../runtime/workflow/workflow.ts";
+import type { WorkflowAgent } from "../../runtime/workflow/workflow-agent.ts";
 import type { Adapter } from "./adapter.ts";
 import { adaptAgent } from "./agent.ts";
+import { adaptWorkflow } from "./workflow.ts";
 
 const ACCEPTED = "an Agent, or a workflow from WorkflowBuilder.build()";
 
 export async function adapt(entity: unknown): Promise<Adapter> {
+  if (kindOf(entity) === "workflow") return adaptWorkflow(entity as Workflow);
+  if (kindOf(entity) === "agent" && "workflow" in (entity as object)) {
+    const agent = entity as WorkflowAgent;
+    return adaptWorkflow(agent.workflow, agent.describe());
+  }
   if (kindOf(entity) === "agent") return adaptAgent(entity as Agent);
   throw new TypeError(`The export is ${describe(entity)}. Export ${ACCEPTED}.`);
 }

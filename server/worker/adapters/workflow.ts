@@ -1,0 +1,63 @@
+import { foldArea, mergeBodies, type SavedRequest } from "../../protocol/checkpoint.ts";
+import type { RunEvent, WorkflowEvent } from "../../protocol/events.ts";
+import { isObject, toJson, toText } from "../../protocol/json.ts";
+import { textMessage, textOf } from "../../protocol/message.ts";
+import type { Job } from "../../protocol/worker.ts";
+import { isAgentResponse, spoken } from "../../runtime/workflow/conversation.ts";
+import type { CycleOptions } from "../../runtime/workflow/cycle.ts";
+import type { Workflow } from "../../runtime/workflow/workflow.ts";
+import type { Adapter } from "./adapter.ts";
+import { coerce } from "./coerce.ts";
+
+export function adaptWorkflow(workflow: Workflow, info = workflow.describe()): Adapter {
+  function inputOf({ input, history }: Job): unknown {
+    const { inputSchema } = info;
+    if (input?.kind === "messages") {
+      return inputSchema
+        ? coerce(input.messages.map(textOf).join("\n"), inputSchema)
+        : [...spoken(history), ...input.messages];
+    }
+    const value = input?.value ?? null;
+    return inputSchema ? coerce(value, inputSchema) : [...spoken(history), textMessage("user", toText(value))];
+  }
+
+  return {
+    info,
+    check: (job) =>
+      job.input ? workflow.checkInput(inputOf(job)) : workflow.checkResume(job.checkpoints ?? [], answersOf(job)),
+    async run(job, { signal, emit, saveCheckpoint }) {
+      const options: CycleOptions = {
+        signal,
+        conversationId: job.conversationId,
+        checkpoints: { save: saveCheckpoint },
+        onPause: "reopen",
+        onEvent(event) {
+          if (!("streamed" in event && event.streamed)) emit(toRunEvent(event));
+        },
+      };
+      const result = job.input
+        ? await workflow.run(inputOf(job), options)
+        : await workflow.resume(job.checkpoints ?? [], { ...options, answers: answersOf(job) });
+      return result.status;
+    },
+  };
+}
+
+function answersOf({ answers = {}, checkpoints = [] }: Job): Record<string, unknown> {
+  // Another kind of entity may have had this id when the run paused; the engine says so.
+  const isReadable = checkpoints.length > 0 && checkpoints.every(({ body }) => isObject(body) && "changes" in body);
+  const pending = isReadable ? foldArea<SavedRequest>(mergeBodies(checkpoints), "requests") : undefined;
+  const entries = Object.entries(answers).map(([id, answer]) => {
+    const request = pending?.get(id)?.request;
+    return [id, coerce(answer, request?.kind === "input" ? request.schema : { type: "boolean" })];
+  });
+  return Object.fromEntries(entries);
+}
+
+function toRunEvent(event: WorkflowEvent): RunEvent {
+  if (event.type === "file" || !("data" in event)) return event as RunEvent;
+  // People want to read an agent's answer, not the conversation that travels with it.
+  const isOutput = event.type === "output" || event.type === "intermediate";
+  const { data } = event;
+  return { ...event, data: toJson(isOutput && isAgentResponse(data) ? (data.value ?? data.text) : data) };
+}
