@@ -18,6 +18,8 @@ export interface FolderOptions {
   buildDir: string;
   reload: boolean;
   processes: Processes;
+  /** The first entity to load listens here for a Node debugger, the next on the port above, and so on. */
+  inspectPort?: number;
 }
 
 interface CatalogEvents {
@@ -30,6 +32,7 @@ interface CatalogEvents {
 export class Catalog extends EventEmitter<CatalogEvents> {
   readonly #entries = new Map<string, Entry>();
   readonly #workers = new Set<EntityWorker>();
+  readonly #inspectPorts = new Map<string, number>();
   readonly #watcher?: Watcher;
   #discovery: Discovery = { sources: [], skipped: [], folders: [] };
   #capture?: CaptureOptions;
@@ -136,11 +139,18 @@ export class Catalog extends EventEmitter<CatalogEvents> {
     channel: Channel,
     code: { file: string; source?: string; env: Record<string, string> },
   ): EntityWorker {
-    const load = { type: "load", ...code, capture: this.#capture } as const;
+    const load = { type: "load", ...code, capture: this.#capture, inspectPort: this.#inspectPortOf(id) } as const;
     const worker = new EntityWorker(channel, load, (reports) => this.emit("reports", id, reports));
     this.#workers.add(worker);
     worker.exited.then(() => this.#workers.delete(worker));
     return worker;
+  }
+
+  /** An entity keeps its port across reloads, so that a debugger can attach again by itself. */
+  #inspectPortOf(id: string): number | undefined {
+    const first = this.folder?.inspectPort;
+    if (first !== undefined && !this.#inspectPorts.has(id)) this.#inspectPorts.set(id, first + this.#inspectPorts.size);
+    return this.#inspectPorts.get(id);
   }
 
   #scan(): void {

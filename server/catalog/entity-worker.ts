@@ -1,3 +1,4 @@
+import type { DebugCommand } from "../protocol/debug.ts";
 import type { EntityInfo } from "../protocol/entity.ts";
 import { type Failure, Refusal } from "../protocol/failure.ts";
 import type { Job, Objection, Outcome, ToWorker } from "../protocol/worker.ts";
@@ -72,6 +73,10 @@ export class EntityWorker {
       setTimeout(() => this.#kill(cause), GRACE_MS),
     );
     this.channel.send({ type: "cancel", runId });
+  }
+
+  debug(runId: string, command: DebugCommand): void {
+    this.channel.send({ type: "debug", runId, command });
   }
 
   /** Takes no more runs, and exits when those in progress have ended on this version of the code. */

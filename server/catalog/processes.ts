@@ -4,18 +4,24 @@ import { distFile } from "./dist.ts";
 
 /** The next spare starts once the entity that took the last one has had the processor to itself. */
 const RESTOCK_DELAY_MS = 300;
+const STDERR = 2;
 
 /** Forks workers, and keeps one started so that loading an entity does not wait for Node. */
 export class Processes {
-  #spare?: ChildProcess = forkWorker();
+  #spare?: ChildProcess;
   #restock?: NodeJS.Timeout;
 
+  /** A command needs one worker and no spare, and keeps standard output for its own result. */
+  constructor(private readonly purpose: "server" | "command" = "server") {
+    this.#spare = this.#fork();
+  }
+
   take(): Channel {
-    const child = this.#spare?.connected ? this.#spare : forkWorker();
+    const child = this.#spare?.connected ? this.#spare : this.#fork();
     this.#spare = undefined;
     clearTimeout(this.#restock);
     this.#restock = setTimeout(() => {
-      this.#spare = forkWorker();
+      if (this.purpose === "server") this.#spare = this.#fork();
     }, RESTOCK_DELAY_MS);
 
     return {
@@ -35,9 +41,13 @@ export class Processes {
     clearTimeout(this.#restock);
     this.#spare?.kill("SIGKILL");
   }
+
+  #fork(): ChildProcess {
+    return forkWorker(this.purpose === "server" ? "inherit" : STDERR);
+  }
 }
 
-function forkWorker(): ChildProcess {
+function forkWorker(stdout: "inherit" | number): ChildProcess {
   const { DEVUI_AUTH_TOKEN, ...env } = process.env;
   // A group of its own lets what it starts, such as an MCP server, end with it even when it is killed.
   const detached = process.platform !== "win32";
@@ -45,7 +55,7 @@ function forkWorker(): ChildProcess {
     env,
     detached,
     execArgv: [],
-    stdio: ["ignore", "inherit", "inherit", "ipc"],
+    stdio: ["ignore", stdout, "inherit", "ipc"],
   });
   if (detached) child.once("exit", () => killGroup(child.pid as number));
   return child.on("error", (error) => console.error(`A worker process failed: ${error.message}`));

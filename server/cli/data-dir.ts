@@ -7,8 +7,8 @@ import { tryLock } from "../store/database.ts";
 
 export const databaseFile = (dataDir: string): string => join(dataDir, "devui.db");
 
-/** Creates the folder if need be, private to the user, and takes it for this server. */
-export function claimDataDir(dataDir: string): { release(): void } {
+/** Creates the folder if need be, private to the user. */
+export function prepareDataDir(dataDir: string): void {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     // A folder that holds other things is not ours to hide from git.
@@ -20,6 +20,11 @@ export function claimDataDir(dataDir: string): { release(): void } {
       `Cannot use ${dataDir} as the data folder: ${(cause as Error).message}. Choose another with --data-dir.`,
     );
   }
+}
+
+/** Takes the folder for this server. */
+export function claimDataDir(dataDir: string): { release(): void } {
+  prepareDataDir(dataDir);
   const lock = tryLock(join(dataDir, "server.lock"));
   if (lock) return lock;
   throw new Error(`Another DevUI is using the data folder ${dataDir}. Stop it, or give this one its own --data-dir.`);

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { VERSION } from "../protocol/version.ts";
+import { addDebugCommands } from "./commands/index.ts";
 import { addServeCommand } from "./serve-command.ts";
 
 const program = new Command("devui")
@@ -10,5 +11,6 @@ const program = new Command("devui")
   .showHelpAfterError("Run devui --help for the options.");
 
 addServeCommand(program);
+addDebugCommands(program);
 
 await program.parseAsync().catch((error: Error) => program.showHelpAfterError(false).error(`devui: ${error.message}`));

@@ -31,6 +31,8 @@ export interface ServeOptions {
   reload?: boolean;
   /** Also sends telemetry to these backends, through their own exporters. */
   exportTo?: Vendor[];
+  /** Lets a Node debugger attach to the workers of `entitiesDir`, on loopback, at this port and those above it. */
+  inspectPort?: number;
   /** How much is printed. Default `INFO`. */
   logLevel?: LogLevel;
 }

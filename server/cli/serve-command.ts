@@ -38,6 +38,8 @@ export function addServeCommand(program: Command): void {
     .option("--reload", "reload an entity when its files change (the default)")
     .option("--no-reload", "keep the code that was first loaded")
     .option("--export <backend>", `also send telemetry to ${VENDORS.join(" or ")} (repeatable)`, collectVendors)
+    .option("--inspect", "let a Node debugger attach to each entity's worker, on loopback")
+    .option("--inspect-port <port>", "the first port for --inspect (default: 9229)", parsePort)
     .addOption(new Option("--log-level <level>", "how much to print").choices(LOG_LEVELS).default("INFO"))
     .action(async (entitiesDir: string, flags) => {
       const server = await serve({
@@ -45,6 +47,7 @@ export function addServeCommand(program: Command): void {
         entitiesDir,
         tracingEnabled: flags.tracing || flags.instrumentation,
         mode: flags.dev === undefined ? flags.mode : flags.dev ? "developer" : "user",
+        inspectPort: flags.inspectPort || (flags.inspect ? 9229 : undefined),
         autoOpen: flags.open,
         uiEnabled: !flags.headless,
         authEnabled: flags.auth,

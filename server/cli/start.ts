@@ -9,6 +9,7 @@ import { isLoopback } from "../http/hosts.ts";
 import type { App } from "../http/services.ts";
 import { flagOf } from "../protocol/flags.ts";
 import { VERSION } from "../protocol/version.ts";
+import { Debugger } from "../runs/debug/debugger.ts";
 import { Feed } from "../runs/feed.ts";
 import { Runs } from "../runs/runs.ts";
 import { Store } from "../store/store.ts";
@@ -40,7 +41,7 @@ export async function start(options: ServeOptions, processes?: Processes): Promi
 
 async function assemble(options: ServeOptions, processes: Processes | undefined, onClose: (cleanup: Cleanup) => void) {
   const { mode = "developer", host = "127.0.0.1", port = 8080, authEnabled = true, uiEnabled = true } = options;
-  const { allowedHosts = [], corsOrigins = [], reload = true } = options;
+  const { allowedHosts = [], corsOrigins = [], reload = true, inspectPort } = options;
   const directory = options.entitiesDir && realpathSync(options.entitiesDir);
   const env = { ...readEnvFiles(directory ? [join(directory, ".env")] : []), ...process.env };
   const print = printer(options.logLevel);
@@ -51,6 +52,8 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
       `Other machines can reach ${host}, so it needs a token of your own. Give --auth-token or DEVUI_AUTH_TOKEN, without --no-auth.`,
     );
   }
+
+  if (inspectPort && mode === "user") throw new Error("--inspect is for developers. Leave out --mode user.");
 
   const dataDir = resolve(options.dataDir ?? ".devui");
   onClose(claimDataDir(dataDir).release);
@@ -65,7 +68,7 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
     enabled ? { showsContent: sensitive !== false, ...telemetry.capture } : undefined;
   const folder =
     directory && processes
-      ? { directory, buildDir: join(realpathSync(dataDir), "build"), reload, processes }
+      ? { directory, buildDir: join(realpathSync(dataDir), "build"), reload, processes, inspectPort }
       : undefined;
   const catalog = new Catalog(captureIf(options.tracingEnabled), folder);
   onClose(() => catalog.close());
@@ -79,6 +82,7 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
     settings,
     catalog,
     runs,
+    debug: new Debugger(catalog, runs, store, feed),
     store,
     feed,
     setTracing: (enabled) => catalog.setCapture(captureIf(enabled)),

@@ -8,6 +8,7 @@ import { installErrorHandling } from "./errors.ts";
 import { installGate } from "./gate.ts";
 import { liveRoutes } from "./live.ts";
 import { chatRoutes } from "./routes/chat.ts";
+import { debugRoutes } from "./routes/debug.ts";
 import { metaRoutes } from "./routes/meta.ts";
 import { pageRoutes } from "./routes/pages.ts";
 import { responseRoutes } from "./routes/responses.ts";
@@ -15,7 +16,7 @@ import { sourceRoutes } from "./routes/source.ts";
 import { traceRoutes } from "./routes/traces.ts";
 import type { App, Services } from "./services.ts";
 
-const ROUTES = [metaRoutes, chatRoutes, responseRoutes, traceRoutes, sourceRoutes, liveRoutes];
+const ROUTES = [metaRoutes, chatRoutes, responseRoutes, traceRoutes, sourceRoutes, debugRoutes, liveRoutes];
 
 export async function buildApp(services: Services): Promise<App> {
   const app = Fastify({

@@ -8,6 +8,7 @@ import type {
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Mode } from "../protocol/meta.ts";
+import type { Debugger } from "../runs/debug/debugger.ts";
 import type { Feed } from "../runs/feed.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
@@ -28,6 +29,7 @@ export interface Services {
   settings: HttpSettings;
   catalog: Catalog;
   runs: Runs;
+  debug: Debugger;
   store: Store;
   feed: Feed;
   setTracing(enabled: boolean): void;

@@ -1,3 +1,4 @@
+import type { DebugEvent } from "./debug.ts";
 import type { Failure } from "./failure.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { FilePart, Message, ProviderData, ToolCall, ToolResult } from "./message.ts";
@@ -65,6 +66,7 @@ export type RunStatus = "running" | HaltStatus;
  */
 export type RunEvent =
   | WorkflowEvent<Json>
+  | DebugEvent
   | { type: "run_started"; at: number; input: RunInput }
   | { type: "run_resumed"; at: number; answers: Record<string, Json> }
   | { type: "run_halted"; at: number; status: HaltStatus; error?: Failure };

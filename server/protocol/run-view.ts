@@ -1,3 +1,4 @@
+import { applyDebugEvent, type DebugView } from "./debug.ts";
 import type { HumanRequest, RunEvent, RunInput, RunStatus, Source } from "./events.ts";
 import type { Failure } from "./failure.ts";
 import type { Json } from "./json.ts";
@@ -32,6 +33,7 @@ export interface RunView {
   error?: Failure;
   startedAt?: number;
   haltedAt?: number;
+  debug?: DebugView;
 }
 
 export const emptyRun = (): RunView => ({
@@ -95,6 +97,7 @@ function apply(view: RunView, event: RunEvent): void {
       view.status = event.status;
       view.error = event.error;
       view.haltedAt = event.at;
+      if (view.debug) view.debug = { ...view.debug, stops: [] };
       view.items = view.items.map((item) =>
         item.kind === "step" && item.status === "running" ? { ...item, status: "stopped" } : item,
       );
@@ -160,6 +163,14 @@ function apply(view: RunView, event: RunEvent): void {
     case "output":
     case "intermediate":
       add({ kind: "output", data: event.data, intermediate: event.type === "intermediate" });
+      break;
+    case "replay_started":
+    case "call_matched":
+    case "call_differs":
+    case "answers_reused":
+    case "call_stopped":
+    case "call_released":
+      view.debug = applyDebugEvent(view.debug, event);
       break;
     default:
       add({ kind: "raw", event: event as Json });

@@ -20,6 +20,10 @@ export interface Run {
   codeVersion?: string;
   /** The run that this one was forked from. */
   parentRunId?: string;
+  /** How the debugger made it. A rerun is live from the start. */
+  origin?: "replay" | "fork" | "rerun";
+  /** Started from the developer's UI, so breakpoints hold for it. */
+  interactive?: boolean;
 }
 
 export interface RunLog {
@@ -35,6 +39,8 @@ export interface Conversation {
   createdAt: number;
   updatedAt: number;
   metadata: Record<string, string>;
+  /** The run of another conversation whose place this one's first run takes. */
+  branchOf?: string;
 }
 
 export interface ConversationListing extends Conversation {

@@ -1,4 +1,5 @@
 // What the server and an entity's worker say to each other about a run.
+import type { DebugCommand, JobDebug } from "./debug.ts";
 import type { EntityInfo } from "./entity.ts";
 import type { RunEvent, RunInput } from "./events.ts";
 import type { Failure } from "./failure.ts";
@@ -27,6 +28,8 @@ export interface Job {
   answers?: Record<string, Json>;
   /** Absent without tracing. The parent is the caller's span, from `traceparent`. */
   trace?: { traceId: string; parentSpanId?: string };
+  /** Absent unless the run is a replay or has breakpoints. */
+  debug?: JobDebug;
 }
 
 export type Outcome =
@@ -62,10 +65,12 @@ export type ToWorker =
       source?: string;
       env: Record<string, string>;
       capture?: CaptureOptions;
+      inspectPort?: number;
     }
   | { type: "check"; job: Job }
   | { type: "start"; job: Job }
   | { type: "cancel"; runId: string }
+  | { type: "debug"; runId: string; command: DebugCommand }
   | { type: "close" };
 
 export type FromWorker<Report> =

@@ -1,6 +1,7 @@
 import type { Catalog } from "../catalog/catalog.ts";
 import type { EntityWorker } from "../catalog/entity-worker.ts";
 import type { Version } from "../catalog/entry.ts";
+import type { JobDebug } from "../protocol/debug.ts";
 import type { RunEvent, RunInput } from "../protocol/events.ts";
 import { Refusal, toFailure } from "../protocol/failure.ts";
 import type { Json } from "../protocol/json.ts";
@@ -24,6 +25,9 @@ export interface StartRequest {
   visitor?: string;
   /** The caller's span. */
   traceParent?: Job["trace"];
+  /** What the debugger says of the run, and adds to the start of its log. */
+  marks?: Pick<Run, "parentRunId" | "origin" | "interactive">;
+  notes?: RunEvent[];
 }
 
 /** A run's stretch from a start or a resume to the next halt. */
@@ -37,6 +41,8 @@ const SAVE_RETRY_MS = 2000;
 
 /** The life of runs. They belong to the server, so they outlive the tab or request that started them. */
 export class Runs {
+  /** Asked before each cycle. */
+  debugFor?: (run: Run) => JobDebug | undefined;
   readonly #active = new Map<string, { writer: RunWriter; worker: EntityWorker }>();
 
   constructor(
@@ -52,6 +58,10 @@ export class Runs {
 
   get activeCount(): number {
     return this.#active.size;
+  }
+
+  active(runId: string): { writer: RunWriter; worker: EntityWorker } | undefined {
+    return this.#active.get(runId);
   }
 
   conversation(id: string, visitor?: string): Conversation {
@@ -71,7 +81,15 @@ export class Runs {
     throw new Refusal(404, "run_not_found", `There is no run "${id}". It may have been deleted.`);
   }
 
-  async start({ entityId, input, conversationId, visitor, traceParent }: StartRequest): Promise<Cycle> {
+  async start({
+    entityId,
+    input,
+    conversationId,
+    visitor,
+    traceParent,
+    marks,
+    notes = [],
+  }: StartRequest): Promise<Cycle> {
     const version = await this.catalog.acquire(entityId);
     const runId = newId();
     await checkInput(version, { runId, conversationId: conversationId ?? "", input, history: [] });
@@ -99,10 +117,11 @@ export class Runs {
       hadErrors: false,
       traceId: trace?.traceId,
       codeVersion: version.codeVersion,
+      ...marks,
     };
     const writer = new RunWriter(run, this.store, this.feed);
     const touched = { ...conversation, entityId, title: conversation.title || title, updatedAt: at };
-    writer.write({ events: [{ type: "run_started", at, input }] }, () =>
+    writer.write({ events: [{ type: "run_started", at, input }, ...notes] }, () =>
       this.store.conversations.save(touched, visitor),
     );
     this.#launch(writer, version, { runId, conversationId: conversation.id, input, history, trace });
@@ -110,7 +129,7 @@ export class Runs {
   }
 
   /** Resumes a paused run. Each request takes one answer; any of those pending may be answered. */
-  async answer(runId: string, answers: Record<string, Json>, visitor?: string): Promise<Cycle> {
+  async answer(runId: string, answers: Record<string, Json>, visitor?: string, notes: RunEvent[] = []): Promise<Cycle> {
     const { entityId, conversationId, traceId } = this.get(runId, visitor);
     checkAnswers(this.#writerOf(runId).view, answers);
     const version = await this.catalog.acquire(entityId);
@@ -128,9 +147,9 @@ export class Runs {
     const writer = this.#writerOf(runId);
     checkAnswers(writer.view, answers);
     // Another answer came and went meanwhile, so the job is out of date.
-    if (writer.view.seq !== after) return this.answer(runId, answers, visitor);
+    if (writer.view.seq !== after) return this.answer(runId, answers, visitor, notes);
     writer.run = { ...writer.run, codeVersion: version.codeVersion, traceId: traceId ?? job.trace?.traceId };
-    writer.write({ events: [{ type: "run_resumed", at: Date.now(), answers }] });
+    writer.write({ events: [{ type: "run_resumed", at: Date.now(), answers }, ...notes] });
     this.#launch(writer, version, job);
     return { run: writer.run, after };
   }
@@ -190,7 +209,7 @@ export class Runs {
 
   #launch(writer: RunWriter, { worker }: Version, job: Job): void {
     this.#active.set(job.runId, { writer, worker });
-    worker.start(job);
+    worker.start({ ...job, debug: this.debugFor?.(writer.run) });
   }
 
   #record(entityId: string, report: Report): void {

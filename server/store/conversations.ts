@@ -65,6 +65,15 @@ export class Conversations {
     return rows.map(({ body }) => this.contents.unpack(id, body));
   }
 
+  /** The history that this run was given. */
+  historyBefore(id: string, runId: string): Message[] {
+    const sql = `SELECT body FROM messages WHERE conversation_id = ?1 AND key < coalesce(
+                   (SELECT min(m.key) FROM messages m JOIN runs r ON r.id = m.run_id
+                    WHERE m.conversation_id = ?1 AND r.key >= (SELECT key FROM runs WHERE id = ?2)), 1e18)
+                 ORDER BY key`;
+    return this.db.all<{ body: string }>(sql, id, runId).map(({ body }) => this.contents.unpack(id, body));
+  }
+
   /** Replaces what the run added before it paused. */
   setMessages(id: string, runId: string, messages: Message[], { isFirstHalt }: { isFirstHalt: boolean }): void {
     if (!isFirstHalt) this.db.run("DELETE FROM messages WHERE conversation_id = ? AND run_id = ?", id, runId);

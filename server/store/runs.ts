@@ -44,6 +44,16 @@ export class RunStore {
     return toPage(rows, limit, toRun);
   }
 
+  /** Across conversations, the newest first. `id` is the end of a run's id, or its trace's id. */
+  search({ id, entityId, failed, limit }: { id?: string; entityId?: string; failed?: boolean; limit: number }): Run[] {
+    const sql = `SELECT body FROM runs
+                 WHERE (?1 IS NULL OR substr(id, -length(?1)) = ?1 OR body ->> 'traceId' = ?1)
+                   AND (?2 IS NULL OR body ->> 'entityId' = ?2)
+                   AND (NOT ?3 OR status IN ('failed', 'interrupted') OR body ->> 'hadErrors')
+                 ORDER BY key DESC LIMIT ?4`;
+    return this.db.all<Row>(sql, id ?? null, entityId ?? null, Number(failed ?? false), limit).map(toRun);
+  }
+
   /** Runs that are running or paused, in one conversation or in all. */
   unfinished(conversationId?: string): Run[] {
     const sql = `SELECT body FROM runs INDEXED BY runs_unfinished

@@ -38,15 +38,13 @@ type Stored = { origin_key: number; body: string };
 const NO_TRACE = "";
 
 export class Traces {
-  #seq: number;
+  #seq = 0;
 
   constructor(
     private readonly db: Database,
     private readonly contents: Contents,
     private readonly origins: Origins,
-  ) {
-    this.#seq = db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM spans")?.seq ?? 0;
-  }
+  ) {}
 
   /** A span replaces an earlier one with its id. Returns the new rows of each trace. */
   add({ spans, logs }: Signals, owner: Owner = {}): RowBatch[] {
@@ -141,6 +139,8 @@ export class Traces {
     }
     if (!traceId || !trace || rows.length === 0) return [];
 
+    // `devui run` writes from another process.
+    this.#seq = Math.max(this.#seq, this.db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM spans")?.seq ?? 0);
     const texts = rows.map((row) => JSON.stringify(row));
     spans.forEach(({ traceId: _, origin, ...span }, index) => {
       this.db.run(

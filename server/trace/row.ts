@@ -1,3 +1,4 @@
+import { DEBUG_TAGS } from "../protocol/debug.ts";
 import { isKnown, type Usage } from "../protocol/usage.ts";
 import { DEVUI } from "../protocol/workflow.ts";
 import { inputHashOf } from "./input-hash.ts";
@@ -48,8 +49,7 @@ const TAGS = [
   "edge_group.delivery_status",
   "devui.limit",
   "devui.cancelled",
-  "devui.waiting",
-  "devui.replayed",
+  ...Object.values(DEBUG_TAGS),
   ...Object.values(DEVUI).filter((key) => key !== DEVUI.MISMATCH),
 ];
 

@@ -1,12 +1,15 @@
 import { context, ROOT_CONTEXT } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
+import type { RunEvent } from "../protocol/events.ts";
 import { toFailure } from "../protocol/failure.ts";
 import type { CaptureOptions, Job, Objection, Outcome, ToWorker } from "../protocol/worker.ts";
 import { abortable } from "../runtime/abort.ts";
+import { withAmbient } from "../runtime/agent/ambient.ts";
 import { openSources } from "../runtime/agent/tool-source.ts";
 import type { WorkerMessage } from "../trace/report.ts";
 import type { Adapter } from "./adapters/adapter.ts";
 import { adapt } from "./adapters/index.ts";
+import { type DebugSession, debugSession } from "./debug/session.ts";
 import { Outbox } from "./outbox.ts";
 import { Recorder } from "./recorder.ts";
 
@@ -16,6 +19,8 @@ export class Host {
   readonly recorder?: Recorder;
   #adapter?: Adapter;
   readonly #running = new Map<string, AbortController>();
+  readonly #sessions = new Map<string, DebugSession>();
+  #hasContexts = false;
   #checks: Promise<void> = Promise.resolve();
 
   constructor(
@@ -24,8 +29,7 @@ export class Host {
   ) {
     this.outbox = new Outbox((reports) => send({ type: "reports", reports }));
     if (!capture) return;
-    // This leaves in place a context manager that a host app has registered.
-    context.setGlobalContextManager(new AsyncLocalStorageContextManager());
+    this.#carryContexts();
     this.recorder = new Recorder(this.outbox, capture);
   }
 
@@ -51,6 +55,9 @@ export class Host {
       case "cancel":
         this.#running.get(message.runId)?.abort();
         break;
+      case "debug":
+        this.#sessions.get(message.runId)?.obey(message.command);
+        break;
       case "close":
         this.#close();
         break;
@@ -58,7 +65,17 @@ export class Host {
   }
 
   #within<T>(job: Job | undefined, work: () => T): T {
-    return context.with(this.recorder?.contextFor(job, ROOT_CONTEXT) ?? ROOT_CONTEXT, work);
+    const session = job && this.#sessions.get(job.runId);
+    if (session) this.#carryContexts();
+    const base = session ? withAmbient(ROOT_CONTEXT, session.middleware) : ROOT_CONTEXT;
+    return context.with(this.recorder?.contextFor(job, base) ?? base, work);
+  }
+
+  /** It slows every promise down, so only tracing and the debugger ask for it. */
+  #carryContexts(): void {
+    // This leaves in place a context manager that a host app has registered.
+    if (!this.#hasContexts) context.setGlobalContextManager(new AsyncLocalStorageContextManager());
+    this.#hasContexts = true;
   }
 
   async #check(job: Job): Promise<Objection | undefined> {
@@ -77,6 +94,12 @@ export class Host {
     this.#running.set(runId, controller);
     // Work that outlives its cycle must not write into the next one.
     const isCurrent = () => this.#running.get(runId) === controller;
+    const emit = (event: RunEvent) => isCurrent() && this.outbox.addEvent(runId, event);
+    if (job.debug)
+      this.#sessions.set(
+        runId,
+        debugSession(job.debug, emit, () => controller.abort()),
+      );
 
     let outcome: Outcome;
     try {
@@ -84,7 +107,7 @@ export class Host {
         this.#within(job, () =>
           (this.#adapter as Adapter).run(job, {
             signal,
-            emit: (event) => isCurrent() && this.outbox.addEvent(runId, event),
+            emit,
             saveCheckpoint: (checkpoint) => isCurrent() && this.outbox.for(runId).checkpoints.push(checkpoint),
           }),
         ),
@@ -94,6 +117,7 @@ export class Host {
       outcome = signal.aborted ? { status: "cancelled" } : { status: "failed", error: toFailure(error) };
     }
     this.#running.delete(runId);
+    this.#sessions.delete(runId);
     this.outbox.addOutcome(runId, outcome);
   }
 

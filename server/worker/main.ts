@@ -33,10 +33,11 @@ async function importEntity(file: string): Promise<unknown> {
   throw new TypeError(`The file exports ${found}. Export the entity as "agent", as "workflow" or as the default.`);
 }
 
-function load({ file, source, env, capture }: Extract<ToWorker, { type: "load" }>): void {
+function load({ file, source, env, capture, inspectPort }: Extract<ToWorker, { type: "load" }>): void {
   Object.assign(process.env, env);
   loadedEntity.file = source;
   dieWithServer();
+  if (inspectPort) import("./inspect.ts").then(({ openInspector }) => openInspector(inspectPort));
   host = new Host(send, capture);
   const warnings: string[] = [];
   if (host.recorder) {

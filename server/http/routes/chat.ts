@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { EntityList } from "../../protocol/entity.ts";
 import { AnswerRun, PageQuery, StartRun } from "../../protocol/requests.ts";
 import type { ConversationListing, Page, Run, RunLog } from "../../protocol/run.ts";
+import { threadOf } from "../../runs/debug/thread.ts";
 import { ANONYMOUS } from "../gate.ts";
 import { type App, VISITORS as config, type Services } from "../services.ts";
 import { type Lens, lensOf } from "../visitor.ts";
@@ -37,8 +38,8 @@ export function chatRoutes(app: App, { catalog, runs, store }: Services): void {
     "/chat/conversations/:id/runs",
     { config, schema: { params, querystring: PageQuery } },
     (request): Page<RunLog> => {
-      const { id } = runs.conversation(request.params.id, request.visitor);
-      const { items, hasMore } = store.runs.list(id, request.query);
+      const conversation = runs.conversation(request.params.id, request.visitor);
+      const { items, hasMore } = threadOf(store, conversation, request.query);
       return { items: items.map((run) => logOf(run, lensOf(request))), hasMore };
     },
   );
@@ -49,7 +50,8 @@ export function chatRoutes(app: App, { catalog, runs, store }: Services): void {
   });
 
   app.post("/chat/runs", { config, schema: { body: StartRun } }, async (request) => {
-    const { run } = await runs.start({ ...request.body, visitor: request.visitor });
+    const { body, visitor } = request;
+    const { run } = await runs.start({ ...body, visitor, marks: visitor ? {} : { interactive: true } });
     return lensOf(request).run(run);
   });
 

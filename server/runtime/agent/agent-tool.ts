@@ -30,6 +30,7 @@ export function agentTool(agent: Callable, options: AgentToolOptions = {}): Tool
     description: agent.options.description,
     ...options,
     input: TASK,
+    runsAgent: true,
     async execute({ task }, { signal, reportUsage }) {
       const result = await agent.run(task, {
         signal,

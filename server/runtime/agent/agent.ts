@@ -12,6 +12,7 @@ import { type RunStream, streamRun } from "../run-stream.ts";
 import { type OutputOf, requireJsonSchema, type Schema, ValidationError } from "../schema.ts";
 import { Telemetry } from "../telemetry/telemetry.ts";
 import { type AgentToolOptions, agentTool } from "./agent-tool.ts";
+import { addAmbient } from "./ambient.ts";
 import { AGENT_PROVIDER, MessageRecorder, settingsAttributes, usageAttributes } from "./gen-ai.ts";
 import { emptyTurn, openCalls, runLoop, type Turn } from "./loop.ts";
 import { type AgentCall, runHooks } from "./middleware.ts";
@@ -95,7 +96,10 @@ export class Agent<Output extends Schema = Schema> {
     telemetry: Telemetry,
     { signal, onEvent, conversationId, answers = {}, ...overrides }: AgentRunOptions & { signal: AbortSignal },
   ): Promise<Turn> {
-    const middleware = [...(this.options.middleware ?? []), ...(overrides.middleware ?? [])];
+    const middleware = addAmbient(
+      [...(this.options.middleware ?? []), ...(overrides.middleware ?? [])],
+      telemetry.context,
+    );
     const transcript = middleware.length > 0 ? new Transcript() : undefined;
     const emit = (event: AgentEvent) => {
       if (signal.aborted) return;

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Attributes, SpanKind } from "@opentelemetry/api";
+import { REPLAY_ATTRIBUTES } from "../../protocol/debug.ts";
 import type { AgentEvent } from "../../protocol/events.ts";
 import { toFailure } from "../../protocol/failure.ts";
 import { toolCallsOf } from "../../protocol/message.ts";
@@ -12,7 +13,7 @@ import { readReply } from "../models/read-reply.ts";
 import { withRetries } from "../models/retry.ts";
 import { CHAT_DURATION, TIME_TO_FIRST_CHUNK, TOKEN_USAGE } from "../telemetry/instruments.ts";
 import type { Operation } from "../telemetry/operation.ts";
-import { MessageRecorder, providerName, settingsAttributes, usageAttributes } from "./gen-ai.ts";
+import { isStoodIn, MessageRecorder, providerName, settingsAttributes, usageAttributes } from "./gen-ai.ts";
 import { type ChatCall, runHooks } from "./middleware.ts";
 import type { RunScope } from "./scope.ts";
 
@@ -36,7 +37,7 @@ export async function chat(scope: RunScope, request: ModelRequest): Promise<Mode
 
 async function requestReply(
   scope: RunScope,
-  request: ModelRequest,
+  request: ChatCall,
   emit: (event: AgentEvent) => void,
 ): Promise<ModelReply> {
   const { signal, invocation } = scope;
@@ -50,6 +51,7 @@ async function requestReply(
     parent: invocation.context,
     kind: SpanKind.CLIENT,
     attributes: {
+      ...request.attributes,
       ...base,
       ...settingsAttributes(request.settings),
       "gen_ai.request.stream": true,
@@ -95,14 +97,33 @@ async function requestReply(
       if (reply.responseModel) base["gen_ai.response.model"] = reply.responseModel;
       if (reply.responseModel && !id) operation.span.updateName(`chat ${reply.responseModel}`);
       if (reply.message.parts.length > 0) recorder.output([reply.message], reply.finishReason);
+      if (operation.telemetry.panel) recordForReplay(operation, scope, request, reply);
       recordOutcome(operation, base, reply, firstChunkSeconds);
+      if (!isStoodIn(request.attributes)) measure(operation, base, reply, firstChunkSeconds);
     },
   );
   return reply;
 }
 
+/** What a replay needs, and neither this span nor the agent's holds. */
+function recordForReplay(
+  operation: Operation,
+  { middleware }: RunScope,
+  request: ModelRequest,
+  reply: ModelReply,
+): void {
+  const providerData = reply.message.parts.map((part) => ("providerData" in part && part.providerData) || null);
+  if (providerData.some(Boolean))
+    operation.setContent(REPLAY_ATTRIBUTES.PROVIDER_DATA, () => JSON.stringify(providerData));
+  operation.setContent(REPLAY_ATTRIBUTES.OUTPUT_SCHEMA, () => JSON.stringify(request.outputSchema));
+  // Only a hook can make the tools differ from the agent's.
+  if (!middleware.some((entry) => entry.chat)) return;
+  operation.setContent("gen_ai.tool.definitions", () =>
+    JSON.stringify(request.tools.map((tool) => ({ type: "function", ...tool }))),
+  );
+}
+
 function recordOutcome(operation: Operation, base: Attributes, reply: ModelReply, firstChunkSeconds?: number): void {
-  const { telemetry, context, errorType } = operation;
   operation.span.setAttributes({
     ...base,
     ...usageAttributes(reply.usage),
@@ -110,6 +131,10 @@ function recordOutcome(operation: Operation, base: Attributes, reply: ModelReply
     "gen_ai.response.finish_reasons": [reply.finishReason],
     "gen_ai.response.time_to_first_chunk": firstChunkSeconds,
   });
+}
+
+function measure(operation: Operation, base: Attributes, reply: ModelReply, firstChunkSeconds?: number): void {
+  const { telemetry, context, errorType } = operation;
   telemetry.measure(
     CHAT_DURATION,
     operation.elapsedSeconds,

@@ -1,7 +1,9 @@
 // Our messages, settings and usage in the terms of the OpenTelemetry GenAI conventions.
 import type { Attributes } from "@opentelemetry/api";
+import { DEBUG_TAGS } from "../../protocol/debug.ts";
 import { type JsonObject, tryParse } from "../../protocol/json.ts";
 import type { Message, Part } from "../../protocol/message.ts";
+import { type RecordedMessage, SETTING_ATTRIBUTES, type SettingName } from "../../protocol/recording.ts";
 import type { Usage } from "../../protocol/usage.ts";
 import type { FinishReason, ModelSettings } from "../models/model.ts";
 import { nowMs, toHrTime } from "../telemetry/clock.ts";
@@ -21,16 +23,18 @@ const PROVIDER_NAMES = new Map([
 
 export const providerName = (provider: string): string => PROVIDER_NAMES.get(provider) ?? provider;
 
-export const settingsAttributes = (settings: ModelSettings): Attributes => ({
-  "gen_ai.request.temperature": settings.temperature,
-  "gen_ai.request.top_p": settings.topP,
-  "gen_ai.request.top_k": settings.topK,
-  "gen_ai.request.frequency_penalty": settings.frequencyPenalty,
-  "gen_ai.request.presence_penalty": settings.presencePenalty,
-  "gen_ai.request.max_tokens": settings.maxOutputTokens,
-  "gen_ai.request.seed": settings.seed,
-  "gen_ai.request.stop_sequences": settings.stopSequences,
-});
+export function settingsAttributes(settings: ModelSettings): Attributes {
+  const attributes: Attributes = {};
+  for (const name in settings) {
+    const key = SETTING_ATTRIBUTES[name as SettingName];
+    if (key) attributes[key] = settings[name as SettingName];
+  }
+  return attributes;
+}
+
+/** A call that the debugger answered took no real time and no tokens, so metrics leave it out. */
+export const isStoodIn = (attributes?: Attributes): boolean =>
+  Boolean(attributes?.[DEBUG_TAGS.REPLAYED] || attributes?.[DEBUG_TAGS.INJECTED]);
 
 export const usageAttributes = (usage: Usage): Attributes => ({
   "gen_ai.usage.input_tokens": usage.inputTokens,
@@ -59,7 +63,7 @@ function toGenAiPart(part: Part): JsonObject {
   }
 }
 
-const toGenAiMessage = ({ role, parts }: Message): JsonObject => ({ role, parts: parts.map(toGenAiPart) });
+export const toGenAiMessage = ({ role, parts }: Message): RecordedMessage => ({ role, parts: parts.map(toGenAiPart) });
 
 /** Writes a span's messages where the options want them: on the span, in log records, or both. */
 export class MessageRecorder {

@@ -1,6 +1,8 @@
+import type { Attributes } from "@opentelemetry/api";
 import type { Message, ToolCall } from "../../protocol/message.ts";
 import { abortable } from "../abort.ts";
 import type { ModelReply, ModelRequest, ModelSettings } from "../models/model.ts";
+import type { Schema } from "../schema.ts";
 import type { Turn } from "./loop.ts";
 import type { Tool } from "./tool.ts";
 
@@ -19,11 +21,15 @@ export interface AgentCall extends BaseContext {
 }
 
 export interface ChatCall extends BaseContext, ModelRequest {
+  /** Added to the call's span. */
+  attributes?: Attributes;
   result?: Pick<ModelReply, "message"> & Partial<ModelReply>;
 }
 
 export interface ToolInvocation extends BaseContext {
-  readonly tool: Tool;
+  /** Added to the call's span. */
+  attributes?: Attributes;
+  tool: Tool;
   readonly call: ToolCall;
   /** Already validated. */
   args: unknown;
@@ -35,6 +41,8 @@ export interface ExecutorCall {
   readonly executorId: string;
   readonly superstep: number;
   readonly signal: AbortSignal;
+  /** What the executor takes. Absent for an answer. */
+  readonly schema?: Schema;
   /** The message or the answer, already validated. */
   message: unknown;
 }

@@ -6,6 +6,7 @@ import type { Usage } from "../../protocol/usage.ts";
 import { abortable } from "../abort.ts";
 import { parse } from "../schema.ts";
 import { TOOL_DURATION } from "../telemetry/instruments.ts";
+import { isStoodIn } from "./gen-ai.ts";
 import { runHooks, type ToolInvocation } from "./middleware.ts";
 import type { RunScope } from "./scope.ts";
 import type { Tool } from "./tool.ts";
@@ -67,7 +68,7 @@ export async function executeCall(
 
 function traceExecution(
   { invocation, signal, emit }: RunScope,
-  { tool, call, args }: ToolInvocation,
+  { tool, call, args, attributes: added }: ToolInvocation,
 ): Promise<unknown> {
   const { telemetry } = invocation;
   const identity = {
@@ -79,6 +80,7 @@ function traceExecution(
   const operation = telemetry.start(`execute_tool ${tool.name}`, {
     parent: invocation.context,
     attributes: {
+      ...added,
       ...identity,
       "gen_ai.tool.call.id": call.id || "unknown",
       "gen_ai.tool.description": tool.description,
@@ -114,6 +116,6 @@ function traceExecution(
       "agent_framework.function.name": tool.name,
       ...(errorType && { "error.type": errorType }),
     };
-    telemetry.measure(TOOL_DURATION, elapsedSeconds, attributes, operation.context);
+    if (!isStoodIn(added)) telemetry.measure(TOOL_DURATION, elapsedSeconds, attributes, operation.context);
   });
 }

@@ -29,6 +29,8 @@ export interface ToolOptions<S extends Schema> {
   maxInvocations?: number;
   /** After this many failed calls in one run, further calls get an error. */
   maxInvocationExceptions?: number;
+  /** It does nothing but run an agent, so a replay runs it even where other tools are answered from the recording. */
+  runsAgent?: boolean;
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: tools with different arguments share one list

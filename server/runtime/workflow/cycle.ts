@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { context } from "@opentelemetry/api";
 import type { CheckpointReason, SavedRequest, SavedSession } from "../../protocol/checkpoint.ts";
 import type { HumanRequest, WorkflowEvent } from "../../protocol/events.ts";
 import { addUsage, type Usage } from "../../protocol/usage.ts";
 import type { SavedCheckpoint } from "../../protocol/worker.ts";
 import { DEVUI } from "../../protocol/workflow.ts";
 import { withOwnSignal } from "../abort.ts";
+import { addAmbient } from "../agent/ambient.ts";
 import type { Middleware } from "../agent/middleware.ts";
 import type { RunOptions } from "../run-stream.ts";
 import { Checkpointer, type CheckpointSink } from "./checkpointer.ts";
@@ -54,7 +56,8 @@ export interface Beginning {
 /** Runs a workflow from its input or a checkpoint until it halts. */
 export async function runCycle(graph: Graph, beginning: Beginning, options: CycleOptions): Promise<WorkflowResult> {
   const { state, chain } = beginning;
-  const { path, conversationId, middleware = [], checkpoints: sink, onPause = sink ? "end" : "hold" } = options;
+  const { path, conversationId, checkpoints: sink, onPause = sink ? "end" : "hold" } = options;
+  const middleware = addAmbient(options.middleware ?? [], context.active());
   const spans = new Spans(graph.telemetry, path);
   const session = new Session(graph, spans, onPause, beginning.session);
   const cycle = spans.start("disableWorkflowRun", "workflow.run", {

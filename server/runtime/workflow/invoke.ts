@@ -34,8 +34,12 @@ export function invoke(scope: WorkflowScope, delivery: Delivery): MaybeAsync<voi
   const { middleware, signal, state } = scope;
   if (!middleware.some((entry) => entry.executor)) return callHandler(scope, delivery);
   const executorId = pathOf(scope, delivery.executor.id);
-  const call: ExecutorCall = { executorId, superstep: state.superstep, message: delivery.message, signal };
-  return runHooks(middleware, "executor", call, async () => callHandler(scope, { ...delivery, message: call.message }));
+  const schema = delivery.from[0].answers ? undefined : delivery.executor.input;
+  const call: ExecutorCall = { executorId, superstep: state.superstep, schema, message: delivery.message, signal };
+  // A span that a hook opens belongs to this run.
+  return context.with(scope.cycle.context, () =>
+    runHooks(middleware, "executor", call, async () => callHandler(scope, { ...delivery, message: call.message })),
+  );
 }
 
 function callHandler(scope: WorkflowScope, { executor, message, from }: Delivery): MaybeAsync<void> {

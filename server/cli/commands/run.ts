@@ -1,0 +1,162 @@
+import { join, parse, relative, resolve } from "node:path";
+import { createInterface } from "node:readline/promises";
+import { text as readAll } from "node:stream/consumers";
+import { discover } from "../../catalog/discover.ts";
+import { readEnvFiles } from "../../catalog/env.ts";
+import type { HumanRequest, RunEvent, RunInput } from "../../protocol/events.ts";
+import { flagOf } from "../../protocol/flags.ts";
+import { type Json, toText } from "../../protocol/json.ts";
+import { textMessage } from "../../protocol/message.ts";
+import type { Run } from "../../protocol/run.ts";
+import { applyEvents, emptyRun, pendingRequests } from "../../protocol/run-view.ts";
+import { saveTest } from "../../runs/debug/save-test.ts";
+import { Feed } from "../../runs/feed.ts";
+import { RunWriter } from "../../runs/run-writer.ts";
+import { Store } from "../../store/store.ts";
+import { databaseFile, prepareDataDir } from "../data-dir.ts";
+import { Workbench } from "../workbench.ts";
+import { paint } from "./paint.ts";
+import { runReport } from "./reports.ts";
+import { showTrace } from "./show.ts";
+import { asJson } from "./traces.ts";
+
+interface Flags {
+  answer?: string[];
+  save?: string;
+  tools: "real" | "recorded";
+  json?: boolean;
+  dataDir: string;
+}
+
+const EXIT_CODES: Partial<Record<Run["status"], number>> = { completed: 0, paused: 2, cancelled: 130 };
+
+/** The answer goes to standard output, and all that is said about it to standard error. */
+export async function runCommand(entity: string, given: string, flags: Flags): Promise<void> {
+  const { directory, id: entityId } = findEntity(entity);
+  const text = given === "-" ? (await readAll(process.stdin)).trimEnd() : given;
+  // A workflow reads its input from the text, by its schema.
+  const input: RunInput = { kind: "messages", messages: [textMessage("user", text)] };
+  prepareDataDir(resolve(flags.dataDir));
+  const kept = new Store(databaseFile(resolve(flags.dataDir)));
+
+  const env = { ...readEnvFiles([join(directory, ".env")]), ...process.env };
+  const bench = new Workbench(directory, {
+    showsContent: flagOf(env.ENABLE_SENSITIVE_DATA) !== false,
+    forwardsContent: false,
+  });
+  try {
+    const started = await bench.runs.start({ entityId, input });
+    process.once("SIGINT", () => bench.runs.cancel(started.run.id));
+    if (!flags.json) streamAnswer(bench, started.run);
+    const run = await converse(bench, started.run.id, flags.answer ?? []).finally(() =>
+      copyRun(bench, started.run.id, kept),
+    );
+
+    const report = runReport(bench.store, run.id);
+    if (flags.json) console.log(asJson(report));
+    else console.error(`\n${showTrace(report, process.stderr)}`);
+    process.exitCode = EXIT_CODES[run.status] ?? 1;
+    if (flags.save === undefined) return;
+    const file = saveTest(bench.catalog, bench.store, run, { name: flags.save, tools: flags.tools, overwrite: true });
+    console.error(
+      `Saved ${relative(".", file)}. It holds the run's prompts and results: read it before you commit it.`,
+    );
+  } finally {
+    kept.close();
+    await bench.close();
+  }
+}
+
+function findEntity(given: string): { directory: string; id: string } {
+  const path = resolve(given);
+  const { dir } = parse(path);
+  // A path may name an entity's folder, or the file inside it.
+  const isEntryFile = /^(agent|workflow|index)\.\w+$/i.test(parse(path).base) && dir !== resolve(".");
+  const folders = [...(isEntryFile ? [parse(dir).dir] : []), dir, resolve("agents")];
+  for (const directory of folders) {
+    const source = discover(directory).sources.find(
+      ({ id, file }) => file === path || join(directory, id) === path || id === given,
+    );
+    if (source) return { directory, id: source.id };
+  }
+  const known = folders.flatMap((folder) => discover(folder).sources.map(({ id }) => id));
+  throw new Error(
+    `There is no entity "${given}". Give its path${known.length > 0 ? `, or one of: ${[...new Set(known)].join(", ")}` : ""}.`,
+  );
+}
+
+function streamAnswer({ runs }: Workbench, run: Run): void {
+  let openPart: string | undefined;
+  function show(event: RunEvent): void {
+    const isText = event.type === "text_delta";
+    const isOutput = event.type === "output";
+    if (openPart && (isText ? event.partId !== openPart : isOutput || event.type === "run_halted")) {
+      process.stdout.write("\n");
+      openPart = undefined;
+    }
+    if (isText) {
+      openPart = event.partId;
+      process.stdout.write(paint(undefined, event.text));
+    } else if (isOutput) console.log(paint(undefined, toText(event.data)));
+    else if (event.type === "warning") console.error(paint("yellow", event.message, process.stderr));
+  }
+  runs.follow(run, 0, ({ events }) => events.forEach(show));
+}
+
+/** Answers each question from the flags, else from the keyboard. With neither, the run stays paused. */
+async function converse({ debug, runs, store }: Workbench, runId: string, answers: string[]): Promise<Run> {
+  for (;;) {
+    const run = await debug.settled(runId);
+    const [request] = pendingRequests(applyEvents(emptyRun(), store.runs.events(run)));
+    if (!request) return run;
+    const question =
+      request.kind === "approval"
+        ? `Allow ${request.call.name}(${request.call.arguments})? [yes/no]`
+        : toText(request.data);
+    console.error(paint("yellow", question, process.stderr));
+    const isTyped = answers.length === 0;
+    const reply = isTyped ? await ask() : answers.shift();
+    if (reply === undefined) return run;
+    try {
+      await runs.answer(runId, { [request.id]: toAnswer(request, reply) });
+    } catch (error) {
+      if (!isTyped) throw error;
+      console.error(paint("red", (error as Error).message, process.stderr));
+    }
+  }
+}
+
+async function ask(): Promise<string | undefined> {
+  if (!process.stdin.isTTY) return void console.error("The run is paused. Give --answer, or answer in the DevUI.");
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return new Promise<string | undefined>((done) => {
+    terminal
+      .once("close", done)
+      .question("> ")
+      .then(done, () => done(undefined));
+  }).finally(() => terminal.close());
+}
+
+function toAnswer(request: HumanRequest, text: string): Json {
+  if (request.kind === "input") return text;
+  if (/^(y|yes|true|n|no|false)$/i.test(text.trim())) return /^[yt]/i.test(text.trim());
+  throw new Error(`"${text}" does not answer an approval. Answer yes or no.`);
+}
+
+/** One transaction adds the finished run, which a server that owns the data folder does not mind. */
+function copyRun({ store, runs }: Workbench, runId: string, target: Store): void {
+  const run = runs.get(runId);
+  const events = store.runs.events(run);
+  const last = events.pop();
+  if (last?.type !== "run_halted") return;
+  const { type, at, ...outcome } = last;
+  const traceId = run.traceId ?? "";
+  const report = {
+    events,
+    checkpoints: store.runs.checkpoints(run),
+    spans: store.traces.spans(traceId),
+    logs: store.traces.logs(traceId),
+  };
+  const saveConversation = () => target.conversations.save(runs.conversation(run.conversationId));
+  new RunWriter(run, target, new Feed()).write({ ...report, outcome: outcome as never }, saveConversation, at);
+}

@@ -1,0 +1,141 @@
+// A run's model and tool calls, read back from its spans.
+import { REPLAY_ATTRIBUTES } from "../../protocol/debug.ts";
+import { Refusal } from "../../protocol/failure.ts";
+import { type Json, type JsonObject, toText, tryParse } from "../../protocol/json.ts";
+import {
+  collectSettings,
+  extendPath,
+  type RecordedCall,
+  type RecordedError,
+  type RecordedModelCall,
+  type RecordedToolCall,
+  SETTING_ATTRIBUTES,
+  toolStep,
+} from "../../protocol/recording.ts";
+import type { Run } from "../../protocol/run.ts";
+import type { Store } from "../../store/store.ts";
+import { asData } from "../../trace/changes.ts";
+import { contentOf, type SpanContent } from "../../trace/content.ts";
+import { toRow } from "../../trace/row.ts";
+import { type Span, textAt } from "../../trace/span.ts";
+import { buildTree, type SpanNode } from "../../trace/tree.ts";
+
+/** Other libraries that user code calls may make model spans too. Those calls cannot be answered for them. */
+const OUR_AGENTS = "microsoft.agent_framework";
+
+export interface TracedCall {
+  call: RecordedCall;
+  spanId: string;
+  /** Of the agent or the tool. */
+  name: string;
+  startMs: number;
+  /** False when the run was stopped during the call. */
+  hasEnded: boolean;
+}
+
+export const cannotReplay = (reason: string): Refusal =>
+  new Refusal(409, "cannot_replay", `This run cannot be replayed: ${reason}`);
+
+const NO_CONTENT =
+  "it was captured without content. Run it again without ENABLE_SENSITIVE_DATA=false or enableSensitiveData: false.";
+
+/** In the order in which they started. */
+export function tracedCalls(store: Store, run: Run): TracedCall[] {
+  const { traceId } = run;
+  if (!traceId)
+    throw cannotReplay("tracing was off, so its calls were not captured. Switch tracing on and run it again.");
+  const spans = new Map(store.traces.spans(traceId).map((span) => [span.spanId, span]));
+  if (spans.size === 0) throw cannotReplay("its trace is gone. Run it again.");
+
+  const paths = new Map<SpanNode | undefined, string>([[undefined, ""]]);
+  const calls: TracedCall[] = [];
+  for (const node of buildTree([...spans.values()].map(toRow)).nodes) {
+    const { row, parent } = node;
+    const span = spans.get(row.id) as Span;
+    const outer = paths.get(parent);
+    if (outer === undefined || (outer === "" && isAnotherRuns(node, span, run))) continue;
+    const agent = parent?.row.category === "agent" && parent.row.provider === OUR_AGENTS ? parent.row : undefined;
+    const name = row.subject ?? agent?.subject ?? "";
+
+    let path = row.category === "executor" ? extendPath(outer, name) : outer;
+    if (agent && (row.category === "model" || row.category === "tool")) {
+      const own = extendPath(outer, agent.subject ?? "");
+      const content = () => contentOf({ span, logs: [] });
+      let call: RecordedCall;
+      if (row.category === "tool") {
+        path = extendPath(own, toolStep(name, row.toolCallId ?? ""));
+        call = toolCall(path, span);
+      } else {
+        const said = "gen_ai.input.messages" in span.attributes ? content() : fromLogs(store, span);
+        call = modelCall(own, span, said, spans.get(agent.id) as Span);
+      }
+      const hasEnded = !span.attributes["devui.cancelled"] && row.error !== "Interrupted" && row.endMs !== undefined;
+      calls.push({ call, spanId: row.id, name, startMs: row.startMs, hasEnded });
+    }
+    paths.set(node, path);
+  }
+  return calls.sort((a, b) => a.startMs - b.startMs);
+}
+
+/** A caller that sends `traceparent` may put several runs into one trace. */
+function isAnotherRuns({ row, parent }: SpanNode, { attributes }: Span, run: Run): boolean {
+  if (parent || !row.parentId) return false;
+  const conversationId = textAt(attributes, "gen_ai.conversation.id") ?? run.conversationId;
+  return (
+    conversationId !== run.conversationId ||
+    row.startMs < run.startedAt - 1 ||
+    row.startMs > (run.haltedAt ?? Infinity) + 1
+  );
+}
+
+/** With `contentOn`, messages may be in log records alone, where the instructions are the first of them. */
+function fromLogs(store: Store, span: Span): SpanContent {
+  const content = contentOf(store.traces.detail(span.traceId, span.spanId) ?? { span, logs: [] });
+  const [first, ...rest] = content.inputMessages ?? [];
+  if (first?.role !== "system") return content;
+  return { ...content, instructions: toText(first.parts[0]?.content), inputMessages: rest };
+}
+
+function errorOf({ events, status }: Span): RecordedError | undefined {
+  const { attributes } = events.find(({ name }) => name === "exception") ?? {};
+  if (!attributes || !status) return undefined;
+  return { type: toText(attributes["exception.type"]), message: toText(attributes["exception.message"]) };
+}
+
+function toolCall(path: string, span: Span): RecordedToolCall {
+  const args = textAt(span.attributes, "gen_ai.tool.call.arguments");
+  if (args === undefined) throw cannotReplay(NO_CONTENT);
+  const result = textAt(span.attributes, "gen_ai.tool.call.result");
+  return {
+    kind: "tool",
+    path,
+    arguments: tryParse(args) ?? args,
+    result: result && asData(result),
+    error: errorOf(span),
+  };
+}
+
+function modelCall(path: string, span: Span, content: SpanContent, agent: Span): RecordedModelCall {
+  const { attributes } = span;
+  if (!content.inputMessages) throw cannotReplay(NO_CONTENT);
+  const json = <T>(from: Span, key: string) => tryParse(textAt(from.attributes, key) ?? "") as T | undefined;
+  const tools =
+    json<JsonObject[]>(span, "gen_ai.tool.definitions") ?? json<JsonObject[]>(agent, "gen_ai.tool.definitions");
+  const providerData = json<Json[]>(span, REPLAY_ATTRIBUTES.PROVIDER_DATA) ?? [];
+  const parts = content.outputMessages?.[0]?.parts ?? [];
+  return {
+    kind: "model",
+    path,
+    request: {
+      model: `${attributes["gen_ai.provider.name"]}/${attributes["gen_ai.request.model"]}`,
+      instructions: content.instructions,
+      settings: collectSettings((name) => attributes[SETTING_ATTRIBUTES[name]]),
+      tools: tools?.length ? tools.map(({ type, ...tool }) => tool) : undefined,
+      outputSchema: json<JsonObject>(span, REPLAY_ATTRIBUTES.OUTPUT_SCHEMA),
+      messages: content.inputMessages,
+    },
+    reply: parts.map((part, index) => (providerData[index] ? { ...part, providerData: providerData[index] } : part)),
+    finishReason: (attributes["gen_ai.response.finish_reasons"] as string[] | undefined)?.[0],
+    error: errorOf(span),
+  };
+}

@@ -1,0 +1,15 @@
+import { type Context, createContextKey } from "@opentelemetry/api";
+import type { Middleware } from "./middleware.ts";
+
+// The key is a global symbol, so a project's own copy of this library finds it too.
+const AMBIENT = createContextKey("agent-devui.middleware");
+
+/** Puts middleware inside that of every agent and workflow that runs in this context, however deeply nested. */
+export const withAmbient = (context: Context, middleware: Middleware[]): Context =>
+  context.setValue(AMBIENT, middleware);
+
+export function addAmbient(own: Middleware[], context: Context): Middleware[] {
+  const ambient = context.getValue(AMBIENT) as Middleware[] | undefined;
+  // A workflow passes its middleware on to the agents inside it.
+  return ambient ? [...own.filter((entry) => !ambient.includes(entry)), ...ambient] : own;
+}

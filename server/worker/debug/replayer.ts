@@ -1,0 +1,154 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { randomUUID } from "node:crypto";
+import { type Change, DEBUG_TAGS, type DebugEvent, type Difference, type ReplayPlan } from "../../protocol/debug.ts";
+import { toJson } from "../../protocol/json.ts";
+import { extendPath, questionOf, type RecordedRequest, toolStep } from "../../protocol/recording.ts";
+import { PATH_SEPARATOR } from "../../protocol/workflow.ts";
+import type { ChatCall, ExecutorCall, Middleware, ToolInvocation } from "../../runtime/agent/middleware.ts";
+import { Mask, requestChanges, valueChanges } from "../../trace/changes.ts";
+import { editRequest, requestOf } from "./request.ts";
+import { type Call, restoring, standIn, tag } from "./stand-in.ts";
+
+type Next = () => Promise<void>;
+type Planned = ReplayPlan["calls"][number];
+type Match = { recorded: Planned; changes: Change[] };
+
+const paths = new AsyncLocalStorage<string>();
+const pathTo = (step: string): string => extendPath(paths.getStore() ?? "", step);
+const isInjected = ({ attributes }: Call) => attributes?.[DEBUG_TAGS.INJECTED];
+const lastStep = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+/** Answers a job's calls from a recording. A call that it cannot answer reaches a model only if the plan says so. */
+export class Replayer implements Middleware {
+  /** The calls that are left, by kind and path. */
+  readonly #left = new Map<string, Planned[]>();
+  readonly #reported = new Set<string>();
+  readonly #mask: Mask;
+  #isLive: boolean;
+
+  constructor(
+    private readonly plan: ReplayPlan,
+    private readonly emit: (event: DebugEvent) => void,
+    private readonly endRun: () => void,
+  ) {
+    this.#mask = new Mask(plan.mask);
+    this.#isLive = plan.isLive;
+    for (const call of plan.calls) {
+      const key = `${call.kind} ${call.path}`;
+      if (!this.#left.get(key)?.push(call)) this.#left.set(key, [call]);
+    }
+  }
+
+  executor({ executorId }: ExecutorCall, next: Next): Promise<void> {
+    return paths.run(pathTo(executorId.split(PATH_SEPARATOR).at(-1) as string), next);
+  }
+
+  chat(call: ChatCall, next: Next): Promise<void> {
+    return isInjected(call) ? next() : restoring(call, () => this.#chat(call, next));
+  }
+
+  tool(call: ToolInvocation, next: Next): Promise<void> {
+    return isInjected(call) ? next() : restoring(call, () => this.#tool(call, next));
+  }
+
+  #chat(call: ChatCall, next: Next): Promise<void> {
+    const path = pathTo(call.agentName);
+    const isLive = this.#settle(call, "model", path, this.#matchRequest(path, requestOf(call)));
+    if (isLive && this.plan.fork?.path === path) editRequest(call, this.plan.fork.edit);
+    return next();
+  }
+
+  #tool(call: ToolInvocation, next: Next): Promise<void> {
+    const { tools, approved, fork } = this.plan;
+    const path = pathTo(extendPath(call.agentName, toolStep(call.tool.name, call.call.id)));
+    const question = this.#mask.show(questionOf({ kind: "approval", id: call.call.id, call: call.call }));
+    const mustNotRun = approved.some((other) => this.#mask.show(other) === question);
+    const args = toJson(call.args);
+    const match = best(this.#candidates("tool", path), (recorded) =>
+      recorded.kind === "tool" ? valueChanges("arguments", recorded.arguments, args, this.#mask) : [],
+    );
+
+    // An agent that serves as a tool has recorded replies of its own.
+    const runsAnyway = tools === "real" || (call.tool.runsAgent && !fork);
+    if (mustNotRun || !runsAnyway) this.#settle(call, "tool", path, match, mustNotRun);
+    else if (match) this.#consume(match.recorded, { isReplayed: false });
+    return paths.run(path, next);
+  }
+
+  /** Decides what becomes of a call. True when it goes on live. */
+  #settle(call: Call, kind: Planned["kind"], path: string, match?: Match, mustNotRun = false): boolean {
+    const { onDifference, fork } = this.plan;
+    const mayGoLive = (onDifference === "live" || fork !== undefined) && !mustNotRun;
+    const isSame = match?.changes.length === 0;
+    const canKeep = match && (isSame || onDifference === "keep" || (onDifference === "live" && mustNotRun));
+    const action = canKeep ? "keep" : mayGoLive ? "live" : "stop";
+
+    // Once a run is live, or where a fork's recording ends, a difference is no news.
+    const isExpected = action === "live" && (this.#isLive || fork !== undefined);
+    if (!isSame && !isExpected)
+      this.#report(call, { kind, path, action, isUnrecorded: !match, changes: match?.changes ?? [] });
+    this.#isLive ||= action === "live";
+
+    if (canKeep) {
+      this.#consume(match.recorded, { isReplayed: true });
+      tag(call, match.recorded.isEdited ? DEBUG_TAGS.INJECTED : DEBUG_TAGS.REPLAYED);
+      standIn(call, () => match.recorded);
+    } else if (action === "stop") {
+      tag(call, DEBUG_TAGS.REPLAYED);
+      standIn(call, () => {
+        // Ending the whole run, rather than throwing, leaves user code no error to recover from.
+        this.endRun();
+        throw call.signal.reason;
+      });
+    }
+    return action === "live";
+  }
+
+  /** A changed prompt is in every later request too, so each change is reported once. */
+  #report(call: Call, difference: Omit<Difference, "id">): void {
+    const isNews = (change: Change) => this.#reported.size < this.#reported.add(JSON.stringify(change)).size;
+    const changes = difference.action === "keep" ? difference.changes.filter(isNews) : difference.changes;
+    if (changes.length === 0 && !difference.isUnrecorded) return;
+    const id = randomUUID();
+    tag(call, DEBUG_TAGS.DIFFERS, id);
+    this.emit({ type: "call_differs", difference: { ...difference, id, changes } });
+  }
+
+  #matchRequest(path: string, request: RecordedRequest): Match | undefined {
+    const candidates = this.#candidates("model", path);
+    const sameRound = candidates.filter(
+      (recorded) => recorded.kind === "model" && recorded.request.messages.length === request.messages.length,
+    );
+    // In a fork, a request with no counterpart is where the run goes live.
+    const likely = sameRound.length > 0 || this.plan.fork ? sameRound : candidates.slice(0, 1);
+    const match = best(likely, (recorded) =>
+      recorded.kind === "model" ? requestChanges(recorded.request, request, this.#mask) : [],
+    );
+    return match?.recorded.path === path || match?.changes.length === 0 ? match : undefined;
+  }
+
+  /** On a path that the recording does not know, as after an executor was renamed, the same agent's or tool's calls. */
+  #candidates(kind: Planned["kind"], path: string): Planned[] {
+    const isNamesake = (call: Planned) => call.kind === kind && lastStep(call.path) === lastStep(path);
+    return (
+      this.#left.get(`${kind} ${path}`) ?? (this.plan.fork ? [] : [...this.#left.values()].flat().filter(isNamesake))
+    );
+  }
+
+  #consume(recorded: Planned, { isReplayed }: { isReplayed: boolean }): void {
+    const lane = this.#left.get(`${recorded.kind} ${recorded.path}`) as Planned[];
+    lane.splice(lane.indexOf(recorded), 1);
+    this.emit({ type: "call_matched", index: recorded.index, isReplayed });
+  }
+}
+
+/** The earliest of the calls that differ least. */
+function best(candidates: Planned[], changesTo: (recorded: Planned) => Change[]): Match | undefined {
+  let match: Match | undefined;
+  for (const recorded of candidates) {
+    const changes = changesTo(recorded);
+    if (!match || changes.length < match.changes.length) match = { recorded, changes };
+    if (changes.length === 0) break;
+  }
+  return match;
+}
