@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Entity, EntityDetail, EntityList } from "../protocol/entity.ts";
 import { explain, Refusal } from "../protocol/failure.ts";
+import { PROXY_ENTITY } from "../protocol/meta.ts";
 import type { CaptureOptions } from "../protocol/worker.ts";
 import type { Channel, Report } from "../trace/report.ts";
 import { bundle } from "./bundle.ts";
@@ -58,18 +59,24 @@ export class Catalog extends EventEmitter<CatalogEvents> {
     for (const entry of this.#entries.values()) if (entry.status !== "idle") entry.reload();
   }
 
-  addLive(id: string, connect: () => Channel): void {
+  addLive(id: string, connect: () => Channel | Promise<Channel>): void {
     this.#add({
       id,
       kind: "unknown",
-      start: async () => ({ worker: this.#startWorker(id, connect(), { file: "", env: {} }) }),
+      start: async () => ({ worker: this.#startWorker(id, await connect(), { file: "", env: {} }) }),
     });
   }
 
   list(): EntityList {
-    const entities = [...this.#entries.values()].map(({ detail: { info, ...entity } }) => entity);
+    const listed = [...this.#entries.values()].filter(({ options }) => options.id !== PROXY_ENTITY);
+    const entities = listed.map(({ detail: { info, ...entity } }) => entity);
     entities.sort((a, b) => (a.id < b.id ? -1 : 1));
     return { entities, directory: this.folder?.directory, skipped: this.#discovery.skipped };
+  }
+
+  /** What is known without loading. */
+  peek(id: string): EntityDetail {
+    return this.#entry(id).detail;
   }
 
   /** Loads the entity if it never was. A failure to load is part of the result. */

@@ -14,7 +14,7 @@ import { Feed } from "../runs/feed.ts";
 import { Runs } from "../runs/runs.ts";
 import { Store } from "../store/store.ts";
 import { claimDataDir, databaseFile, storedToken } from "./data-dir.ts";
-import { addLiveEntities } from "./live-entities.ts";
+import { addLiveEntities, addProxy } from "./live-entities.ts";
 import type { ServeOptions, Server } from "./options.ts";
 import { startTelemetry } from "./telemetry.ts";
 import { banner, narrate, printer } from "./terminal.ts";
@@ -77,7 +77,8 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
   narrate(print, catalog, feed, store);
   await addLiveEntities(catalog, options.entities ?? []);
 
-  const settings = { mode, token, host, allowedHosts, corsOrigins, uiEnabled };
+  const hasProxy = mode === "developer" && addProxy(catalog, env);
+  const settings = { mode, token, host, allowedHosts, corsOrigins, uiEnabled, hasProxy };
   const app = await buildApp({
     settings,
     catalog,

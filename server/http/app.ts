@@ -3,24 +3,38 @@ import Fastify from "fastify";
 import { validatorCompiler } from "fastify-type-provider-zod";
 import { Refusal } from "../protocol/failure.ts";
 import { isShallow, MAX_DEPTH } from "../protocol/json.ts";
-import { MAX_BODY_BYTES, SOCKET_PROTOCOL } from "../protocol/meta.ts";
+import { maxBodyBytes, SOCKET_PROTOCOL } from "../protocol/meta.ts";
 import { installErrorHandling } from "./errors.ts";
 import { installGate } from "./gate.ts";
 import { liveRoutes } from "./live.ts";
+import { limitRequests } from "./request-rate.ts";
 import { chatRoutes } from "./routes/chat.ts";
+import { conversationRoutes } from "./routes/conversations.ts";
 import { debugRoutes } from "./routes/debug.ts";
+import { entityRoutes } from "./routes/entities.ts";
 import { metaRoutes } from "./routes/meta.ts";
+import { openApiRoutes } from "./routes/openapi.ts";
 import { pageRoutes } from "./routes/pages.ts";
 import { responseRoutes } from "./routes/responses.ts";
 import { sourceRoutes } from "./routes/source.ts";
 import { traceRoutes } from "./routes/traces.ts";
 import type { App, Services } from "./services.ts";
 
-const ROUTES = [metaRoutes, chatRoutes, responseRoutes, traceRoutes, sourceRoutes, debugRoutes, liveRoutes];
+const ROUTES = [
+  metaRoutes,
+  chatRoutes,
+  responseRoutes,
+  conversationRoutes,
+  entityRoutes,
+  traceRoutes,
+  sourceRoutes,
+  debugRoutes,
+  liveRoutes,
+];
 
 export async function buildApp(services: Services): Promise<App> {
   const app = Fastify({
-    bodyLimit: MAX_BODY_BYTES,
+    bodyLimit: maxBodyBytes(services.settings.mode),
     forceCloseConnections: true,
     routerOptions: { maxParamLength: 1000 },
     // Naming the compilers keeps Fastify from loading its own, which are slow to start.
@@ -39,7 +53,9 @@ export async function buildApp(services: Services): Promise<App> {
       done();
     },
   });
+  openApiRoutes(app);
   installGate(app, services.settings);
+  if (services.settings.mode === "user") limitRequests(app);
   installErrorHandling(app);
   acceptOnlyJson(app);
   for (const addRoutes of ROUTES) addRoutes(app, services);

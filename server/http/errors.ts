@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { FastifyError, FastifyRequest } from "fastify";
 import { type ErrorBody, Refusal } from "../protocol/failure.ts";
-import { MAX_BODY_BYTES } from "../protocol/meta.ts";
+import { TooMany } from "../runs/quota.ts";
 import type { App } from "./services.ts";
 import { apology } from "./visitor.ts";
 
@@ -12,23 +12,40 @@ const TYPES: Record<number, string> = {
   500: "server_error",
 };
 
+interface Issue {
+  path: PropertyKey[];
+  message?: string;
+  /** Of a union: what each alternative had against the value. */
+  errors?: Issue[][];
+}
+
+/** The alternative that got furthest into the value is the one that the caller meant. */
+function mostPrecise({ path, message, errors = [] }: Issue): Issue {
+  const [inner] = errors.map(([first]) => mostPrecise(first)).sort((a, b) => b.path.length - a.path.length);
+  return inner?.path.length ? { path: [...path, ...inner.path], message: inner.message } : { path, message };
+}
+
 function toRefusal(error: FastifyError, request: FastifyRequest): Refusal {
   const isPrivate = request.visitor !== undefined && error.code === "entity_load_failed";
   if (error instanceof Refusal && !isPrivate) return error;
 
   const [issue] = error.validation ?? [];
   if (issue) {
-    const field = issue.instancePath.slice(1).replaceAll("/", ".");
-    return new Refusal(
-      400,
-      "invalid_request",
-      `${field || error.validationContext}: ${issue.message}`,
-      field || undefined,
-    );
+    const { path, message } = mostPrecise({
+      ...issue.params,
+      path: issue.instancePath.split("/").filter(Boolean),
+      message: issue.message,
+    });
+    const field = path.join(".");
+    return new Refusal(400, "invalid_request", `${field || error.validationContext}: ${message}`, field || undefined);
   }
   const status = error.statusCode ?? 500;
   if (status === 413)
-    return new Refusal(413, "too_large", `The request is over ${MAX_BODY_BYTES / 2 ** 20} MiB. Send less at once.`);
+    return new Refusal(
+      413,
+      "too_large",
+      `The request is over ${request.routeOptions.bodyLimit / 2 ** 20} MiB. Send less at once.`,
+    );
   if (status === 415)
     return new Refusal(415, "unsupported_media_type", 'Send the body as "Content-Type: application/json".');
   if (status < 500) return new Refusal(status, "invalid_request", error.message);
@@ -51,6 +68,7 @@ export function installErrorHandling(app: App): void {
     const type = code === "host_not_allowed" ? "invalid_host" : (TYPES[status] ?? "invalid_request_error");
     // The OpenAI SDK would otherwise send a 409 or a 500 again.
     if (status !== 429) reply.header("x-should-retry", "false");
+    else reply.header("retry-after", error instanceof TooMany ? error.retryAfterSeconds : 1);
     reply.code(status).send({ error: { message, type, code, param } } satisfies ErrorBody);
   });
 }

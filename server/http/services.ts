@@ -12,6 +12,7 @@ import type { Debugger } from "../runs/debug/debugger.ts";
 import type { Feed } from "../runs/feed.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
+import type { ShapeName } from "./responses/shapes.ts";
 
 export interface HttpSettings {
   mode: Mode;
@@ -22,6 +23,8 @@ export interface HttpSettings {
   allowedHosts: string[];
   corsOrigins: string[];
   uiEnabled: boolean;
+  /** Proxy mode has a key. */
+  hasProxy: boolean;
 }
 
 /** What routes are built from. */
@@ -49,9 +52,14 @@ export type Access = "public" | "visitor" | "developer";
 export const PUBLIC = { access: "public" } as const;
 export const VISITORS = { access: "visitor" } as const;
 
+/** The config of a documented route that visitors may use too. */
+export const forVisitors = (summary: string, returns: ShapeName) => ({ ...VISITORS, doc: { summary, returns } });
+
 declare module "fastify" {
   interface FastifyContextConfig {
     access?: Access;
+    /** For the OpenAPI document. */
+    doc?: { summary: string; returns?: ShapeName };
   }
   interface FastifyRequest {
     /** Set in user mode, and only then. */

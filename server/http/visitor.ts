@@ -2,6 +2,7 @@
 import type { EntityDetail } from "../protocol/entity.ts";
 import type { HumanRequest, RunEvent } from "../protocol/events.ts";
 import type { Failure } from "../protocol/failure.ts";
+import { isObject, type Json, toText } from "../protocol/json.ts";
 import type { Message, Part, ToolCall } from "../protocol/message.ts";
 import type { Run } from "../protocol/run.ts";
 
@@ -45,10 +46,34 @@ function visitorPart(part: Part): Part {
   }
 }
 
-export const visitorMessage = (message: Message): Message => ({ ...message, parts: message.parts.map(visitorPart) });
+export const visitorMessage = (message: Message): Message => ({
+  ...message,
+  parts: message.role === "system" ? [] : message.parts.map(visitorPart),
+});
+
+const INNER_PARTS: Json[] = ["reasoning", "tool_call", "tool_result"];
+
+/** An agent's inner workings: instructions, reasoning, tool calls and their results, or an error. */
+function isInner(value: Json): boolean {
+  if (!isObject(value)) return false;
+  if (Array.isArray(value.parts)) return value.role === "system" || value.role === "tool";
+  const isError = typeof value.message === "string" && ("stack" in value || /Error$/.test(toText(value.name)));
+  return isError || INNER_PARTS.includes(value.type);
+}
+
+/** A workflow's results and questions are meant for the visitor, but an agent's whole result may lie inside them. */
+function visitorData(data: Json): Json {
+  if (isInner(data)) return null;
+  if (Array.isArray(data)) return data.filter((item) => !isInner(item)).map(visitorData);
+  if (!isObject(data)) return data;
+  const entries = Object.entries(data).filter(([key]) => key !== "providerData");
+  return Object.fromEntries(entries.map(([key, value]) => [key, visitorData(value)]));
+}
 
 const visitorRequest = (request: HumanRequest): HumanRequest =>
-  request.kind === "approval" ? { ...request, call: visitorCall(request.call) } : request;
+  request.kind === "approval"
+    ? { ...request, call: visitorCall(request.call) }
+    : { ...request, data: visitorData(request.data) };
 
 /** One event for each, so that numbering is the same in both modes. */
 export function visitorEvent(event: RunEvent, runId: string): RunEvent {
@@ -62,9 +87,10 @@ export function visitorEvent(event: RunEvent, runId: string): RunEvent {
     case "superstep_completed":
     case "usage":
     case "file":
+      return event;
     case "output":
     case "intermediate":
-      return event;
+      return { ...event, data: visitorData(event.data) };
     case "run_halted":
       return { type: event.type, at: event.at, status: event.status, error: event.error && error };
     case "text_delta":
@@ -90,14 +116,16 @@ export function visitorEvent(event: RunEvent, runId: string): RunEvent {
 export interface Lens {
   entity(entity: EntityDetail): EntityDetail;
   run(run: Run): Run;
+  message(message: Message): Message;
   events(events: RunEvent[], runId: string): RunEvent[];
 }
 
 const same = <T>(value: T): T => value;
-const DEVELOPER: Lens = { entity: same, run: same, events: same };
+const DEVELOPER: Lens = { entity: same, run: same, message: same, events: same };
 const VISITOR: Lens = {
   entity: visitorEntity,
   run: visitorRun,
+  message: visitorMessage,
   events: (events, runId) => events.map((event) => visitorEvent(event, runId)),
 };
 

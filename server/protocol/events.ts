@@ -57,6 +57,14 @@ export type WorkflowEvent<Data = unknown> =
 
 export type RunInput = { kind: "messages"; messages: Message[] } | { kind: "value"; value: Json };
 
+/** How a cycle was asked for over `/v1/responses`. With it, the log alone gives the same Response again. */
+export interface ApiCall {
+  model?: string;
+  metadata?: JsonObject;
+  previousResponseId?: string;
+  background?: boolean;
+}
+
 export type HaltStatus = "paused" | "completed" | "failed" | "cancelled" | "interrupted";
 export type RunStatus = "running" | HaltStatus;
 
@@ -67,8 +75,8 @@ export type RunStatus = "running" | HaltStatus;
 export type RunEvent =
   | WorkflowEvent<Json>
   | DebugEvent
-  | { type: "run_started"; at: number; input: RunInput }
-  | { type: "run_resumed"; at: number; answers: Record<string, Json> }
+  | { type: "run_started"; at: number; input: RunInput; api?: ApiCall }
+  | { type: "run_resumed"; at: number; answers: Record<string, Json>; api?: ApiCall }
   | { type: "run_halted"; at: number; status: HaltStatus; error?: Failure };
 
 export const isDelta = <E extends { type: string }>(event: E): event is E & Delta =>

@@ -57,6 +57,13 @@ export function resultsAfter(messages: readonly Message[], index: number): ToolR
   return results;
 }
 
+/** Calls of the last reply that have no result yet, when nothing but results has followed it. */
+export function openCalls(messages: readonly Message[]): ToolCall[] {
+  const index = messages.findLastIndex(({ role }) => role !== "tool");
+  const results = resultsAfter(messages, index);
+  return toolCallsOf(messages[index]).filter((call) => !results.some(({ id }) => id === call.id));
+}
+
 export const errorResult = ({ id, name }: ToolCall, text: string): ToolResult => ({
   type: "tool_result",
   id,

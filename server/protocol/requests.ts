@@ -13,10 +13,21 @@ const userMessage = z.object({
   parts: z.array(z.discriminatedUnion("type", [text, file])).min(1),
 });
 
+/** What proxy mode asks of a bare model. */
+export const ModelCall = z.object({
+  model: z.string().min(1),
+  instructions: z.string().optional(),
+  temperature: z.number().min(0).max(2).optional(),
+  topP: z.number().min(0).max(1).optional(),
+  maxOutputTokens: z.int().min(1).optional(),
+});
+export type ModelCall = z.infer<typeof ModelCall>;
+
 export const StartRun = z.object({
   entityId: z.string(),
   /** Absent for a new conversation. */
   conversationId: z.string().optional(),
+  modelCall: ModelCall.optional(),
   input: z.discriminatedUnion("kind", [
     z.object({ kind: z.literal("messages"), messages: z.array(userMessage).min(1) }),
     z.object({ kind: z.literal("value"), value: z.json() }),

@@ -1,4 +1,5 @@
 import type { RunEvent, RunStatus } from "./events.ts";
+import type { JsonObject } from "./json.ts";
 import type { Usage } from "./usage.ts";
 
 /** A run without its log, for lists. Times are Unix milliseconds. */
@@ -38,7 +39,7 @@ export interface Conversation {
   title: string;
   createdAt: number;
   updatedAt: number;
-  metadata: Record<string, string>;
+  metadata: JsonObject;
   /** The run of another conversation whose place this one's first run takes. */
   branchOf?: string;
 }

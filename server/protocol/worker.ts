@@ -5,6 +5,7 @@ import type { RunEvent, RunInput } from "./events.ts";
 import type { Failure } from "./failure.ts";
 import type { Json } from "./json.ts";
 import type { Message } from "./message.ts";
+import type { ModelCall } from "./requests.ts";
 import type { Signal } from "./telemetry.ts";
 
 /** State that a run can go on from. The body is the entity's own; it may hold only what changed since its parent. */
@@ -26,6 +27,7 @@ export interface Job {
   /** The checkpoint to go on from comes last, after its ancestors. */
   checkpoints?: SavedCheckpoint[];
   answers?: Record<string, Json>;
+  modelCall?: ModelCall;
   /** Absent without tracing. The parent is the caller's span, from `traceparent`. */
   trace?: { traceId: string; parentSpanId?: string };
   /** Absent unless the run is a replay or has breakpoints. */

@@ -2,7 +2,7 @@ import type { Catalog } from "../catalog/catalog.ts";
 import type { EntityWorker } from "../catalog/entity-worker.ts";
 import type { Version } from "../catalog/entry.ts";
 import type { JobDebug } from "../protocol/debug.ts";
-import type { RunEvent, RunInput } from "../protocol/events.ts";
+import type { ApiCall, RunEvent, RunInput } from "../protocol/events.ts";
 import { Refusal, toFailure } from "../protocol/failure.ts";
 import type { Json } from "../protocol/json.ts";
 import type { Conversation, Run } from "../protocol/run.ts";
@@ -13,6 +13,7 @@ import { chainTo } from "./checkpoints.ts";
 import type { EventBatch, Feed } from "./feed.ts";
 import { newId, newTraceId } from "./ids.ts";
 import { checkAnswers, checkInput, newConversation, titleOf } from "./intake.ts";
+import { Quota } from "./quota.ts";
 import { recoverRuns } from "./recover.ts";
 import { RunWriter } from "./run-writer.ts";
 
@@ -28,6 +29,8 @@ export interface StartRequest {
   /** What the debugger says of the run, and adds to the start of its log. */
   marks?: Pick<Run, "parentRunId" | "origin" | "interactive">;
   notes?: RunEvent[];
+  modelCall?: Job["modelCall"];
+  api?: ApiCall;
 }
 
 /** A run's stretch from a start or a resume to the next halt. */
@@ -44,6 +47,7 @@ export class Runs {
   /** Asked before each cycle. */
   debugFor?: (run: Run) => JobDebug | undefined;
   readonly #active = new Map<string, { writer: RunWriter; worker: EntityWorker }>();
+  readonly #quota = new Quota((runId) => this.#active.has(runId));
 
   constructor(
     private readonly catalog: Catalog,
@@ -87,12 +91,14 @@ export class Runs {
     conversationId,
     visitor,
     traceParent,
+    modelCall,
+    api,
     marks,
     notes = [],
   }: StartRequest): Promise<Cycle> {
     const version = await this.catalog.acquire(entityId);
     const runId = newId();
-    await checkInput(version, { runId, conversationId: conversationId ?? "", input, history: [] });
+    await checkInput(version, { runId, conversationId: conversationId ?? "", input, history: [], modelCall });
 
     // Nothing waits from here on, so two requests cannot both pass these checks.
     const title = titleOf(input);
@@ -101,6 +107,7 @@ export class Runs {
     if (conversation.entityId && conversation.entityId !== entityId) {
       throw new Refusal(400, "wrong_entity", `That conversation is with "${conversation.entityId}".`, "conversation");
     }
+    this.#quota.admit(visitor, runId);
     if (hasHistory) this.#clearTheFloor(conversation.id);
 
     const trace = this.catalog.isTracing ? (traceParent ?? { traceId: newTraceId() }) : undefined;
@@ -121,15 +128,21 @@ export class Runs {
     };
     const writer = new RunWriter(run, this.store, this.feed);
     const touched = { ...conversation, entityId, title: conversation.title || title, updatedAt: at };
-    writer.write({ events: [{ type: "run_started", at, input }, ...notes] }, () =>
+    writer.write({ events: [{ type: "run_started", at, input, api }, ...notes] }, () =>
       this.store.conversations.save(touched, visitor),
     );
-    this.#launch(writer, version, { runId, conversationId: conversation.id, input, history, trace });
+    this.#launch(writer, version, { runId, conversationId: conversation.id, input, history, trace, modelCall });
     return { run: writer.run, after: 0 };
   }
 
   /** Resumes a paused run. Each request takes one answer; any of those pending may be answered. */
-  async answer(runId: string, answers: Record<string, Json>, visitor?: string, notes: RunEvent[] = []): Promise<Cycle> {
+  async answer(
+    runId: string,
+    answers: Record<string, Json>,
+    visitor?: string,
+    notes: RunEvent[] = [],
+    api?: ApiCall,
+  ): Promise<Cycle> {
     const { entityId, conversationId, traceId } = this.get(runId, visitor);
     checkAnswers(this.#writerOf(runId).view, answers);
     const version = await this.catalog.acquire(entityId);
@@ -147,9 +160,10 @@ export class Runs {
     const writer = this.#writerOf(runId);
     checkAnswers(writer.view, answers);
     // Another answer came and went meanwhile, so the job is out of date.
-    if (writer.view.seq !== after) return this.answer(runId, answers, visitor, notes);
+    if (writer.view.seq !== after) return this.answer(runId, answers, visitor, notes, api);
+    this.#quota.admit(visitor, runId);
     writer.run = { ...writer.run, codeVersion: version.codeVersion, traceId: traceId ?? job.trace?.traceId };
-    writer.write({ events: [{ type: "run_resumed", at: Date.now(), answers }, ...notes] });
+    writer.write({ events: [{ type: "run_resumed", at: Date.now(), answers, api }, ...notes] });
     this.#launch(writer, version, job);
     return { run: writer.run, after };
   }

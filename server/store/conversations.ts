@@ -10,6 +10,27 @@ export interface ConversationFilter extends PageOptions {
   visitor?: string;
 }
 
+/** `agent_id` and `entity_id` match the metadata, or without it, the entity that the conversation is with. */
+export interface MetadataFilter extends PageOptions {
+  agent_id?: string;
+  entity_id?: string;
+  type?: string;
+  visitor?: string;
+}
+
+export interface StoredMessage {
+  id: string;
+  /** Absent when a client added it. */
+  runId?: string;
+  message: Message;
+}
+
+export interface MessageRange {
+  from?: string;
+  order: "asc" | "desc";
+  limit: number;
+}
+
 export class Conversations {
   constructor(
     private readonly db: Database,
@@ -51,6 +72,21 @@ export class Conversations {
     return toPage(rows, limit, ({ body }) => JSON.parse(body));
   }
 
+  /** The most recently created first. */
+  search({ agent_id, entity_id, type, visitor, before, limit }: MetadataFilter): Page<Conversation> {
+    const rows = this.db.all<{ body: string }>(
+      `SELECT body FROM conversations
+       WHERE key < coalesce((SELECT key FROM conversations WHERE id = ?5), 1e18) AND (?4 IS NULL OR visitor = ?4)
+         AND (?1 IS NULL OR coalesce(body ->> '$.metadata.agent_id', entity_id) = ?1)
+         AND (?2 IS NULL OR coalesce(body ->> '$.metadata.entity_id', entity_id) = ?2)
+         AND (?3 IS NULL OR body ->> '$.metadata.type' = ?3)
+       ORDER BY key DESC LIMIT ?6`,
+      ...[agent_id, entity_id, type, visitor, before].map((value) => value ?? null),
+      limit + 1,
+    );
+    return toPage(rows, limit, ({ body }) => JSON.parse(body));
+  }
+
   /** With its runs, their traces and all content. */
   delete(id: string): void {
     this.db.transaction(() => {
@@ -77,13 +113,41 @@ export class Conversations {
   /** Replaces what the run added before it paused. */
   setMessages(id: string, runId: string, messages: Message[], { isFirstHalt }: { isFirstHalt: boolean }): void {
     if (!isFirstHalt) this.db.run("DELETE FROM messages WHERE conversation_id = ? AND run_id = ?", id, runId);
-    for (const message of messages) {
-      this.db.run(
-        "INSERT INTO messages (conversation_id, run_id, body) VALUES (?, ?, ?)",
-        id,
-        runId,
-        this.contents.pack(id, message),
-      );
+    this.addMessages(id, runId, messages, runId);
+  }
+
+  /** The messages' ids are the prefix and their position. */
+  addMessages(id: string, idPrefix: string, messages: Message[], runId?: string): StoredMessage[] {
+    const stored = messages.map((message, index) => ({ id: `${idPrefix}${index}`, runId, message }));
+    for (const { id: messageId, message } of stored) {
+      const sql = "INSERT INTO messages (id, conversation_id, run_id, body) VALUES (?, ?, ?, ?)";
+      this.db.run(sql, messageId, id, runId ?? null, this.contents.pack(id, message));
     }
+    return stored;
+  }
+
+  /** A stretch of the history, which starts with the message `from` if that is given. */
+  messages(id: string, { from, order, limit }: MessageRange): StoredMessage[] {
+    const start = "(SELECT key FROM messages WHERE conversation_id = ?1 AND id = ?2)";
+    const rows = this.db.all<{ id: string; run_id: string | null; body: string }>(
+      `SELECT id, run_id, body FROM messages WHERE conversation_id = ?1
+         AND ${from === undefined ? "?2 IS NULL" : `key ${order === "asc" ? ">=" : "<="} ${start}`}
+       ORDER BY key ${order} LIMIT ?3`,
+      id,
+      from ?? null,
+      limit,
+    );
+    return rows.map((row) => ({
+      id: row.id,
+      runId: row.run_id ?? undefined,
+      message: this.contents.unpack(id, row.body),
+    }));
+  }
+
+  /** A message that is left without parts is removed. */
+  replaceMessage(id: string, messageId: string, message: Message): void {
+    const where = "WHERE conversation_id = ? AND id = ?";
+    if (message.parts.length === 0) this.db.run(`DELETE FROM messages ${where}`, id, messageId);
+    else this.db.run(`UPDATE messages SET body = ? ${where}`, this.contents.pack(id, message), id, messageId);
   }
 }

@@ -43,6 +43,7 @@ export const MIGRATIONS: readonly string[] = [
   -- The history that the next run of a conversation gets.
   CREATE TABLE messages (
     key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL,
     conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
     run_id TEXT,
     body TEXT NOT NULL

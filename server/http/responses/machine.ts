@@ -1,194 +1,237 @@
-import type { Delta, RunEvent, Source } from "../../protocol/events.ts";
+import type { ApiCall, Delta, RunEvent, Source } from "../../protocol/events.ts";
 import { explain } from "../../protocol/failure.ts";
-import type { JsonObject } from "../../protocol/json.ts";
+import type { ToolCall } from "../../protocol/message.ts";
 import type { Run } from "../../protocol/run.ts";
 import { eventsOf } from "../../protocol/run-view.ts";
 import { addUsage, isKnown, type Usage } from "../../protocol/usage.ts";
+import type { Span } from "../../trace/span.ts";
+import { Extensions, wantsExtensions } from "./extensions.ts";
+import { fileFields, requestFields, resultFields } from "./items.ts";
+import { toSeconds } from "./list.ts";
+import { type Emit, Output, type Slot, type TextSlot } from "./output.ts";
+import type { Item, Response } from "./shapes.ts";
 
-type OutputItem = { id: string; type: string; status: string } & Record<string, unknown>;
-export type StreamEvent = { type: string } & Record<string, unknown>;
+type EventOf<Type> = RunEvent & { type: Type };
 
-export interface ResponseOptions {
-  id: string;
-  run: Run;
-  model: string;
-  metadata: Record<string, string>;
-  /** Gets each stream event at once, and must not keep it: items change as the run goes on. */
-  emit?: (event: StreamEvent) => void;
+/** What one executor, or a lone agent, has under way. Parallel executors stream at once. */
+interface Speaker {
+  step?: Slot;
+  text?: { partId: string; slot: TextSlot };
+  /** What `reply_replaced` would take back. */
+  reply: Slot[];
 }
 
-interface OpenText {
-  partId: string;
-  index: number;
-  channel: "output_text" | "reasoning_text";
-  part: { type: string; text: string };
-}
-
-/** Folds one cycle of a run into an OpenAI Response. Streamed or not, it is this one machine, with one terminal event. */
+/**
+ * Folds one cycle of a run into an OpenAI Response, from the event that opens the cycle. Streamed, unstreamed and
+ * retrieved responses all come from this one machine, which emits exactly one terminal event.
+ */
 export class ResponseMachine {
-  #status = "in_progress";
-  #error: JsonObject | null = null;
+  #status: Response["status"] = "in_progress";
+  #error: Response["error"] = null;
   #usage: Usage = {};
-  #output: OutputItem[] = [];
-  #itemCount = 0;
-  #sequence = 0;
-  /** By executor, since parallel agents stream at once. */
-  readonly #texts = new Map<string | undefined, OpenText>();
-  readonly #steps = new Map<string, number>();
+  #startedAt = 0;
+  #call: ApiCall = {};
+  #extensions?: Extensions;
+  readonly #emit: Emit;
+  readonly #output: Output;
+  readonly #speakers = new Map<string | undefined, Speaker>();
+  readonly #callIds = new Set<string>();
 
-  constructor(private readonly options: ResponseOptions) {
-    this.#emit("created", { response: this.response });
-    this.#emit("in_progress", { response: this.response });
+  constructor(
+    private readonly id: string,
+    private readonly run: Run,
+    private readonly stream?: { emit: Emit; showsTraces: boolean },
+  ) {
+    this.#emit = stream?.emit ?? (() => {});
+    this.#output = new Output(id, this.#emit);
   }
 
   get hasEnded(): boolean {
     return this.#status !== "in_progress";
   }
 
-  get response(): Record<string, unknown> {
-    const { id, run, model, metadata } = this.options;
+  get response(): Response {
+    const { model = "devui", metadata, previousResponseId = null, background = false } = this.#call;
+    const { conversationId, traceId } = this.run;
     return {
-      id,
+      id: this.id,
       object: "response",
-      created_at: Math.floor(run.startedAt / 1000),
+      created_at: toSeconds(this.#startedAt),
       status: this.#status,
       error: this.#error,
       incomplete_details: null,
       model,
-      output: this.#output,
+      output: this.#output.items,
       usage: toResponseUsage(this.#usage),
-      conversation: { id: run.conversationId },
-      metadata: { ...metadata, trace_id: run.traceId },
+      conversation: { id: conversationId },
+      previous_response_id: previousResponseId,
+      background,
+      metadata: { ...metadata, ...(traceId && { trace_id: traceId }) },
+      instructions: null,
+      temperature: null,
+      top_p: null,
       parallel_tool_calls: false,
       tool_choice: "none",
       tools: [],
     };
   }
 
-  apply(event: RunEvent): void {
+  /** Takes a batch of the log and the spans that came with it. What follows the cycle's end is ignored. */
+  take(events: readonly RunEvent[], spans: readonly Span[] = []): this {
+    for (const event of events) {
+      if (this.hasEnded) break;
+      if (event.type === "run_halted") this.#end(event, spans);
+      else this.#apply(event);
+    }
+    if (!this.hasEnded) this.#extensions?.addSpans(spans);
+    return this;
+  }
+
+  #apply(event: RunEvent): void {
+    const speaker = this.#speakerOf(event as Source);
+    const output = this.#output;
     switch (event.type) {
       case "text_delta":
       case "reasoning_delta":
-        this.#extendText(event);
+        this.#extendText(speaker, event);
+        return;
+      case "run_started":
+      case "run_resumed":
+        this.#begin(event);
         break;
-      case "tool_call": {
-        this.#closeText(event.executorId);
-        const index = this.#open("fc", { type: "function_call", call_id: event.id, name: event.name, arguments: "" });
-        this.#emitAt(index, "function_call_arguments.delta", { delta: event.arguments });
-        this.#emitAt(index, "function_call_arguments.done", { name: event.name, arguments: event.arguments });
-        this.#close(index, { arguments: event.arguments });
+      case "tool_call":
+        this.#closeText(speaker);
+        speaker.reply.push(this.#addCall(event));
         break;
-      }
-      case "tool_result": {
-        this.#closeText(event.executorId);
-        const index = this.#open("fco", { type: "function_call_output", call_id: event.id, output: event.output });
-        this.#close(index, { status: event.isError ? "incomplete" : "completed" });
+      case "tool_result":
+        this.#closeText(speaker);
+        speaker.reply.push(output.add("fco", resultFields(event)));
         break;
-      }
+      case "file":
+        this.#closeText(speaker);
+        speaker.reply.push(output.add("file", fileFields("output", event)));
+        break;
+      case "request":
+        this.#closeText(speaker);
+        output.add("req", requestFields(event.request, this.run.entityId));
+        break;
       case "reply_replaced":
-        this.#closeText(event.executorId);
-        this.#output = [];
-        for (const again of eventsOf(event.messages, "replaced")) this.apply(again);
+        this.#closeText(speaker, "incomplete");
+        for (const slot of speaker.reply.splice(0)) output.withdraw(slot);
+        for (const again of eventsOf(event.messages, "replaced"))
+          this.#apply({ ...again, executorId: event.executorId });
         break;
       case "usage":
         this.#usage = addUsage(this.#usage, event.usage);
         break;
       case "executor_invoked":
-        this.#steps.set(
-          event.executorId,
-          this.#open("exec", { type: "executor_action", executor_id: event.executorId }),
-        );
+        this.#closeStep(speaker);
+        speaker.step = output.open("exec", { type: "executor_action", executor_id: event.executorId });
+        speaker.reply = [];
         break;
       case "executor_completed":
-        this.#closeStep(event.executorId, { result: event.data });
+        this.#closeStep(speaker, { result: event.data });
         break;
       case "executor_failed":
-        this.#closeStep(event.executorId, { status: "failed", error: { message: explain(event.error) } });
+        this.#closeText(speaker, "incomplete");
+        this.#closeStep(speaker, { status: "failed", error: { message: explain(event.error) } });
         break;
-      case "output": {
-        const text = typeof event.data === "string" ? event.data : JSON.stringify(event.data, null, 2);
-        this.#extendText({ type: "text_delta", partId: "output", text, executorId: event.executorId });
-        this.#closeText(event.executorId);
-        break;
-      }
-      case "run_halted":
-        this.#end(event);
+      case "output":
+      case "intermediate":
+        this.#closeText(speaker);
+        this.#addYield(event);
         break;
     }
+    this.#extensions?.add(event);
   }
 
-  #end({ status, error }: RunEvent & { type: "run_halted" }): void {
+  #begin({ at, api }: EventOf<"run_started" | "run_resumed">): void {
+    this.#startedAt = at;
+    this.#call = api ?? { model: this.run.entityId };
+    if (this.stream && wantsExtensions(this.#call)) {
+      const ids = { response_id: this.id, entity_id: this.run.entityId };
+      this.#extensions = new Extensions(this.#output, this.#emit, ids, this.stream.showsTraces);
+    }
+    const { response } = this;
+    this.#emit({ type: "response.created", response });
+    this.#emit({ type: "response.in_progress", response });
+  }
+
+  #end(halt: EventOf<"run_halted">, spans: readonly Span[]): void {
+    const { status, error } = halt;
     const isWhole = status === "completed" || status === "paused";
-    for (const executorId of this.#texts.keys()) this.#closeText(executorId, isWhole ? "completed" : "incomplete");
-    for (const executorId of this.#steps.keys()) this.#closeStep(executorId, { status: "cancelled" });
+    for (const speaker of this.#speakers.values()) {
+      this.#closeText(speaker, isWhole ? "completed" : "incomplete");
+      this.#closeStep(speaker, { status: "cancelled" });
+    }
     this.#status = isWhole ? "completed" : status === "cancelled" ? "cancelled" : "failed";
     if (error) this.#error = { code: "server_error", message: explain(error) };
-    // The SDK knows no event for a cancelled response.
-    this.#emit(status === "cancelled" ? "incomplete" : this.#status, { response: this.response });
+    this.#extensions?.addSpans(spans);
+    this.#extensions?.add(halt);
+
+    const { response } = this;
+    if (status !== "cancelled") this.#emit({ type: `response.${this.#status}`, response });
+    // OpenAI has no event for a cancelled response, and its SDK throws on one that it does not know.
+    else if (!this.#extensions) this.#emit({ type: "response.incomplete", response });
+    else this.#emit({ type: "response.cancelled", response, response_id: this.id, message: "The run was cancelled." });
   }
 
-  #extendText({ type, partId, text, executorId }: Delta & Source): void {
-    if (!text) return;
-    let open = this.#texts.get(executorId);
-    if (open?.partId !== partId) {
-      this.#closeText(executorId);
-      const isText = type === "text_delta";
-      const channel = isText ? "output_text" : "reasoning_text";
-      const content: object[] = [];
-      const index = isText
-        ? this.#open("msg", { type: "message", role: "assistant", content })
-        : this.#open("rs", { type: "reasoning", summary: [], content });
-      open = { partId, index, channel, part: { type: channel, text: "", ...(isText && { annotations: [] }) } };
-      content.push(open.part);
-      this.#texts.set(executorId, open);
-      this.#emitAt(index, "content_part.added", { content_index: 0, part: open.part });
+  #speakerOf({ executorId }: Source): Speaker {
+    let speaker = this.#speakers.get(executorId);
+    if (!speaker) {
+      speaker = { reply: [] };
+      this.#speakers.set(executorId, speaker);
     }
-    open.part.text += text;
-    this.#emitAt(open.index, `${open.channel}.delta`, { content_index: 0, delta: text, logprobs: [] });
+    return speaker;
   }
 
-  #closeText(executorId: string | undefined, status = "completed"): void {
-    const open = this.#texts.get(executorId);
-    if (!open) return;
-    this.#texts.delete(executorId);
-    this.#emitAt(open.index, `${open.channel}.done`, { content_index: 0, text: open.part.text, logprobs: [] });
-    this.#emitAt(open.index, "content_part.done", { content_index: 0, part: open.part });
-    this.#close(open.index, { status });
+  #extendText(speaker: Speaker, { type, partId, text, executorId }: Delta & Source): void {
+    if (!text) return;
+    if (speaker.text?.partId !== partId) {
+      this.#closeText(speaker);
+      const fields = executorId === undefined ? undefined : { metadata: { executor_id: executorId } };
+      const slot = this.#output.openText(type === "text_delta" ? "output_text" : "reasoning_text", fields);
+      speaker.text = { partId, slot };
+      speaker.reply.push(slot);
+    }
+    this.#output.extendText(speaker.text.slot, text);
   }
 
-  #closeStep(executorId: string, fields: object): void {
-    const index = this.#steps.get(executorId);
-    this.#closeText(executorId);
-    this.#steps.delete(executorId);
-    if (index !== undefined) this.#close(index, fields);
+  #addCall({ id, name, arguments: args }: ToolCall): Slot {
+    // DevUI clients take a delta's item id for the call's id. Some providers repeat those, and items must differ.
+    const lendsId = wantsExtensions(this.#call) && !this.#callIds.has(id);
+    this.#callIds.add(id);
+    return this.#output.addCall({ ...(lendsId && { id }), call_id: id, name }, args);
   }
 
-  #open(prefix: string, fields: { type: string } & Record<string, unknown>): number {
-    const item = {
-      id: `${prefix}_${this.options.id.slice("resp_".length)}_${this.#itemCount++}`,
-      status: "in_progress",
-      ...fields,
-    };
-    const index = this.#output.push(item) - 1;
-    this.#emit("output_item.added", { output_index: index, item });
-    return index;
+  #addYield({ type, data, executorId }: EventOf<"output" | "intermediate">): void {
+    const text = typeof data === "string" ? data : JSON.stringify(data, null, 2);
+    const kind = type === "output" ? "terminal" : "intermediate";
+    const metadata = { workflow_event_type: type, workflow_output_kind: kind, executor_id: executorId };
+    // DevUI clients read a result from the item as it is added, and OpenAI clients from its deltas.
+    if (this.#extensions) {
+      const content = [{ type: "output_text", text, annotations: [] }];
+      this.#output.add("msg", { type: "message", role: "assistant", content, metadata });
+      return;
+    }
+    const slot = this.#output.openText("output_text", { metadata });
+    this.#output.extendText(slot, text);
+    this.#output.closeText(slot);
   }
 
-  #close(index: number, fields: object): void {
-    const item = Object.assign(this.#output[index], { status: "completed" }, fields);
-    this.#emit("output_item.done", { output_index: index, item });
+  #closeText(speaker: Speaker, status?: Item["status"]): void {
+    if (speaker.text) this.#output.closeText(speaker.text.slot, status);
+    speaker.text = undefined;
   }
 
-  #emitAt(index: number, type: string, fields: object): void {
-    this.#emit(type, { item_id: this.#output[index].id, output_index: index, ...fields });
-  }
-
-  #emit(type: string, fields: object): void {
-    this.options.emit?.({ type: `response.${type}`, sequence_number: ++this.#sequence, ...fields });
+  #closeStep(speaker: Speaker, fields?: Partial<Item>): void {
+    this.#closeText(speaker);
+    if (speaker.step) this.#output.close(speaker.step, fields);
+    speaker.step = undefined;
   }
 }
 
-function toResponseUsage(usage: Usage): object | null {
+function toResponseUsage(usage: Usage): Response["usage"] {
   if (!isKnown(usage)) return null;
   const { inputTokens = 0, outputTokens = 0, cacheReadTokens = 0, reasoningTokens = 0 } = usage;
   return {

@@ -14,7 +14,7 @@ export function metaRoutes(app: App, { settings, catalog, feed, setTracing }: Se
     runtime: "node",
     capabilities: {
       instrumentation: settings.mode === "developer" && catalog.isTracing,
-      openai_proxy: false,
+      openai_proxy: settings.hasProxy,
       deployment: false,
     },
     auth_required: settings.token !== undefined,

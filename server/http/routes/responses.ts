@@ -1,49 +1,61 @@
-import { Refusal } from "../../protocol/failure.ts";
-import { EventStream } from "../responses/event-stream.ts";
-import { ResponseMachine } from "../responses/machine.ts";
-import { CreateResponse, toRunInput } from "../responses/request.ts";
-import { type App, type Services, VISITORS } from "../services.ts";
-import { lensOf } from "../visitor.ts";
+import { z } from "zod";
+import { begin } from "../responses/begin.ts";
+import { callerOf } from "../responses/caller.ts";
+import { currentResponse, findCycle } from "../responses/cycles.ts";
+import { deliver } from "../responses/deliver.ts";
+import { itemsOf } from "../responses/items.ts";
+import { ListQuery, pageOf } from "../responses/list.ts";
+import { CreateResponse } from "../responses/request.ts";
+import { type App, forVisitors, type Services } from "../services.ts";
 
-export function responseRoutes(app: App, { runs }: Services): void {
-  app.post("/v1/responses", { config: VISITORS, schema: { body: CreateResponse } }, async (request, reply) => {
-    const { body, visitor } = request;
-    const entityId = body.metadata?.entity_id ?? body.model;
-    if (!entityId)
-      throw new Refusal(400, "missing_entity", 'Name the entity in "model" or in "metadata.entity_id".', "model");
-    const input = toRunInput(body.input);
-    const { run, after } = await runs.start({
-      entityId,
-      input,
-      conversationId: body.conversation ?? undefined,
-      visitor,
-    });
+const params = z.object({ id: z.string() });
+const Retrieve = z.object({ stream: z.stringbool().optional(), starting_after: z.coerce.number().int().optional() });
+const InputItems = ListQuery.extend({ order: z.enum(["asc", "desc"]).default("desc") });
 
-    const id = `resp_${run.id}`;
-    reply.header("x-response-id", id);
-    const lens = lensOf(request);
-    const stream = body.stream ? new EventStream(reply) : undefined;
-    const model = body.model ?? "devui";
-    const machine = new ResponseMachine({
-      id,
-      run: lens.run(run),
-      model,
-      metadata: body.metadata ?? {},
-      emit: stream?.add,
-    });
-    const cancel = () => machine.hasEnded || runs.cancel(run.id).catch(console.error);
-    if (request.socket.destroyed) cancel();
-    reply.raw.once("close", cancel);
+export function responseRoutes(app: App, services: Services): void {
+  app.post(
+    "/v1/responses",
+    { config: forVisitors("Run an entity, or answer its requests", "Response"), schema: { body: CreateResponse } },
+    async (request, reply) => {
+      const { stream, background } = request.body;
+      const cycle = await begin(request.body, callerOf(request, request.body, services.settings), services);
+      if (background && !stream) return currentResponse(cycle, services, request.visitor);
+      return deliver(cycle, reply, services, { stream, ownsRun: !background });
+    },
+  );
 
-    let unfollow = () => {};
-    await new Promise<void>((resolve) => {
-      unfollow = runs.follow(run, after, ({ events }) => {
-        for (const event of lens.events(events, run.id)) if (!machine.hasEnded) machine.apply(event);
-        if (machine.hasEnded) resolve();
-        else stream?.flush();
-      });
-    });
-    unfollow();
-    return stream ? stream.end() : machine.response;
-  });
+  app.get(
+    "/v1/responses/:id",
+    {
+      config: forVisitors("Get a response, or stream it again", "Response"),
+      schema: { params, querystring: Retrieve },
+    },
+    async ({ params, query, visitor }, reply) => {
+      const cycle = findCycle(params.id, services, visitor);
+      if (!query.stream) return currentResponse(cycle, services, visitor);
+      return deliver(cycle, reply, services, { stream: true, startingAfter: query.starting_after });
+    },
+  );
+
+  app.post(
+    "/v1/responses/:id/cancel",
+    { config: forVisitors("Cancel a response that is in progress", "Response"), schema: { params } },
+    async ({ params, visitor }) => {
+      const cycle = findCycle(params.id, services, visitor);
+      if (cycle.isLatest && cycle.run.status === "running") await services.runs.cancel(cycle.run.id);
+      return { ...currentResponse(cycle, services, visitor), response_id: params.id };
+    },
+  );
+
+  app.get(
+    "/v1/responses/:id/input_items",
+    { config: forVisitors("List a response's input", "ItemList"), schema: { params, querystring: InputItems } },
+    ({ params, query, visitor }) => {
+      const { run, events, after } = findCycle(params.id, services, visitor);
+      const first = events[after];
+      const messages = first.type === "run_started" && first.input.kind === "messages" ? first.input.messages : [];
+      const items = messages.flatMap((message, index) => itemsOf(`${run.id}${index}`, message));
+      return pageOf(query.order === "asc" ? items : items.reverse(), query);
+    },
+  );
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { HumanRequest } from "../../protocol/events.ts";
-import { closeCalls, errorResult, resultsAfter } from "../../protocol/history.ts";
+import { closeCalls, errorResult, openCalls } from "../../protocol/history.ts";
 import { type Message, type ToolCall, textMessage, textOf, toolCallsOf } from "../../protocol/message.ts";
 import { eventsOf } from "../../protocol/run-view.ts";
 import { addUsage, type Usage } from "../../protocol/usage.ts";
@@ -23,13 +23,6 @@ export interface Turn {
 }
 
 export const emptyTurn = (): Turn => ({ messages: [], usage: {}, requests: [], pendingCalls: [] });
-
-/** Calls of the last reply that have no result yet, when nothing but results has followed it. */
-export function openCalls(messages: readonly Message[]): ToolCall[] {
-  const index = messages.findLastIndex(({ role }) => role !== "tool");
-  const results = resultsAfter(messages, index);
-  return toolCallsOf(messages[index]).filter((call) => !results.some(({ id }) => id === call.id));
-}
 
 /** Asks the model and runs its calls until it answers. Fills in `turn`, which so keeps what came before a failure. */
 export async function runLoop(

@@ -1,8 +1,8 @@
-import { closeCalls } from "../../protocol/history.ts";
+import { closeCalls, openCalls } from "../../protocol/history.ts";
 import { tryParse } from "../../protocol/json.ts";
 import { type Message, textOf } from "../../protocol/message.ts";
 import { parse, type Schema, ValidationError } from "../schema.ts";
-import { openCalls, type Turn } from "./loop.ts";
+import type { Turn } from "./loop.ts";
 
 export interface AgentResult<Value = unknown> extends Turn {
   /** The text of the last assistant message that has any. */

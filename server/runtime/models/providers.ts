@@ -4,7 +4,12 @@ import type { LanguageModel, Model } from "./model.ts";
 
 let loadingChatCompletions: Promise<typeof import("./chat-completions/model.ts")> | undefined;
 
-async function chatCompletions(name: string, baseURL: string, id: string, apiKey?: string): Promise<LanguageModel> {
+export async function chatCompletions(
+  name: string,
+  baseURL: string,
+  id: string,
+  apiKey?: string,
+): Promise<LanguageModel> {
   loadingChatCompletions ??= import("./chat-completions/model.ts");
   return (await loadingChatCompletions).chatCompletionsModel(name, baseURL, id, apiKey);
 }

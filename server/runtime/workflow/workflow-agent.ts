@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { EntityInfo } from "../../protocol/entity.ts";
 import type { AgentEvent, HumanRequest, WorkflowEvent } from "../../protocol/events.ts";
+import { openCalls } from "../../protocol/history.ts";
 import { type Json, stringify, toText } from "../../protocol/json.ts";
 import { type Message, type ToolCall, textMessage } from "../../protocol/message.ts";
 import { eventsOf } from "../../protocol/run-view.ts";
 import type { SavedCheckpoint } from "../../protocol/worker.ts";
 import { toMessages } from "../agent/agent.ts";
 import { type AgentToolOptions, agentTool } from "../agent/agent-tool.ts";
-import { openCalls } from "../agent/loop.ts";
 import type { AgentInput, AgentRunOptions } from "../agent/options.ts";
 import { type AgentResult, toResult } from "../agent/result.ts";
 import type { Tool } from "../agent/tool.ts";

@@ -4,11 +4,13 @@ import type { Workflow } from "../../runtime/workflow/workflow.ts";
 import type { WorkflowAgent } from "../../runtime/workflow/workflow-agent.ts";
 import type { Adapter } from "./adapter.ts";
 import { adaptAgent } from "./agent.ts";
+import { BareModel } from "./bare-model.ts";
 import { adaptWorkflow } from "./workflow.ts";
 
 const ACCEPTED = "an Agent, or a workflow from WorkflowBuilder.build()";
 
 export async function adapt(entity: unknown): Promise<Adapter> {
+  if (entity instanceof BareModel) return entity;
   if (kindOf(entity) === "workflow") return adaptWorkflow(entity as Workflow);
   if (kindOf(entity) === "agent" && "workflow" in (entity as object)) {
     const agent = entity as WorkflowAgent;

@@ -1,0 +1,136 @@
+// What a request to /v1/responses asks for: a new run, answers to a paused one, or a run from a checkpoint.
+import type { ApiCall, RunInput } from "../../protocol/events.ts";
+import { Refusal } from "../../protocol/failure.ts";
+import { closeCalls, messagesOf, openCalls } from "../../protocol/history.ts";
+import type { Json } from "../../protocol/json.ts";
+import { type Message, textMessage } from "../../protocol/message.ts";
+import type { Conversation, Run } from "../../protocol/run.ts";
+import { applyEvents, emptyRun, pendingRequests } from "../../protocol/run-view.ts";
+import { newId } from "../../runs/ids.ts";
+import { newConversation } from "../../runs/intake.ts";
+import type { Cycle, StartRequest } from "../../runs/runs.ts";
+import type { Services } from "../services.ts";
+import type { Caller } from "./caller.ts";
+import { type FoundCycle, findCycle } from "./cycles.ts";
+import { wantsExtensions } from "./extensions.ts";
+import { readItems } from "./input.ts";
+import type { CreateResponse } from "./request.ts";
+
+export async function begin(body: CreateResponse, caller: Caller, services: Services): Promise<Cycle> {
+  const { runs, store } = services;
+  const { input, model, metadata, background, previous_response_id: previousId } = body;
+  const { visitor } = caller;
+  const named = typeof body.conversation === "string" ? body.conversation : body.conversation?.id;
+  if (named && previousId) {
+    const message = "Give either conversation or previous_response_id, not both.";
+    throw new Refusal(400, "invalid_request", message, "previous_response_id");
+  }
+  const previous = previousId ? findCycle(previousId, services, visitor, "previous_response_id") : undefined;
+  const entityId = caller.entityId ?? previous?.run.entityId;
+  if (!entityId) {
+    throw new Refusal(400, "missing_entity", 'Name the entity in "model" or in "metadata.entity_id".', "model");
+  }
+  const api: ApiCall = {
+    model: model ?? undefined,
+    metadata: metadata ?? undefined,
+    previousResponseId: previousId ?? undefined,
+    background: background ?? undefined,
+  };
+  const conversationId = (previous?.run.conversationId ?? named) || undefined;
+  const { messages, answers, outputs } = readItems(Array.isArray(input) ? input : [], "input", visitor);
+  if (typeof input === "string" && input) messages.push(textMessage("user", input));
+
+  if (answers.size + outputs.size > 0) {
+    if (!conversationId) {
+      const message = "An answer or a call's output needs previous_response_id or conversation, to say what it is for.";
+      throw new Refusal(400, "missing_conversation", message, "previous_response_id");
+    }
+    runs.conversation(conversationId, visitor);
+    const all = new Map<string, Json>([...outputs, ...answers]);
+    const paused = runWaitingFor(all, conversationId, services);
+    if (paused) {
+      checkAnswersAlone(messages);
+      return runs.answer(paused.id, Object.fromEntries(all), visitor, [], api);
+    }
+    messages.unshift(resultsFor(all, answers.size > 0 ? [] : store.conversations.history(conversationId)));
+  }
+
+  const isValue = typeof input === "object" && !Array.isArray(input);
+  if (!isValue && messages.length === 0) throw new Refusal(400, "invalid_request", "input: it is empty.", "input");
+  const runInput: RunInput = isValue ? { kind: "value", value: input } : { kind: "messages", messages };
+  const start: StartRequest = { ...caller, entityId, input: runInput, conversationId, api };
+
+  if (previous) return startAfter(previous, start, services);
+  if (named && wantsExtensions(api) && !visitor && (await isCallersOwnId(named, entityId, services))) {
+    return startInNew({ ...newConversation(), id: named }, [], start, services);
+  }
+  return runs.start(start);
+}
+
+const requestsOf = (run: Run, { store }: Services) => pendingRequests(applyEvents(emptyRun(), store.runs.events(run)));
+
+function runWaitingFor(answers: Map<string, Json>, conversationId: string, services: Services): Run | undefined {
+  const unfinished = services.store.runs.unfinished(conversationId);
+  return unfinished.findLast((run) => requestsOf(run, services).some(({ id }) => answers.has(id)));
+}
+
+function checkAnswersAlone(messages: Message[]): void {
+  if (messages.length === 0) return;
+  throw new Refusal(400, "invalid_request", "input: send the answers alone, and the next message after them.", "input");
+}
+
+/** The results of calls that the agent left to its caller. */
+function resultsFor(outputs: Map<string, Json>, history: Message[]): Message {
+  const calls = openCalls(history);
+  const parts = Array.from(outputs, ([id, output]) => {
+    const name = calls.find((call) => call.id === id)?.name;
+    if (name) return { type: "tool_result" as const, id, name, output: String(output) };
+    throw new Refusal(400, "unknown_request", `Nothing waits for an answer to "${id}". It may have had one.`, "input");
+  });
+  return { role: "tool", parts };
+}
+
+/** Continues the conversation if nothing has followed the response. Otherwise a new one branches off there. */
+async function startAfter({ run, events, isLatest }: FoundCycle, start: StartRequest, services: Services) {
+  const { runs, store } = services;
+  const view = applyEvents(emptyRun(), events);
+  if (view.status === "running") {
+    throw new Refusal(409, "response_in_progress", "That response is still in progress.", "previous_response_id");
+  }
+  const [last] = store.conversations.messages(run.conversationId, { order: "desc", limit: 1 });
+  if (isLatest && run.entityId === start.entityId && (!last || last.runId === run.id)) {
+    try {
+      return await runs.start(start);
+    } catch (error) {
+      if ((error as Refusal).code !== "conversation_busy") throw error;
+    }
+  }
+  const history = [...store.conversations.historyBefore(run.conversationId, run.id), ...messagesOf(view)];
+  return startInNew(newConversation(), view.status === "completed" ? history : closeCalls(history), start, services);
+}
+
+/** Scripts for Microsoft's DevUI make up ids. An agent's missing `conv_` id is lost history, which must not pass unseen. */
+async function isCallersOwnId(id: string, entityId: string, { store, catalog }: Services): Promise<boolean> {
+  if (store.conversations.get(id) || !/^[\w.:-]{1,128}$/.test(id)) return false;
+  const isAllowed = !id.startsWith("conv_") || (await catalog.describe(entityId)).kind === "workflow";
+  return isAllowed && !store.conversations.get(id);
+}
+
+async function startInNew(
+  conversation: Conversation,
+  history: Message[],
+  start: StartRequest,
+  { runs, store }: Services,
+) {
+  const { id } = conversation;
+  store.transaction(() => {
+    store.conversations.save(conversation, start.visitor);
+    store.conversations.addMessages(id, newId(), history);
+  });
+  try {
+    return await runs.start({ ...start, conversationId: id });
+  } catch (error) {
+    if (store.runs.list(id, { limit: 1 }).items.length === 0) store.conversations.delete(id);
+    throw error;
+  }
+}

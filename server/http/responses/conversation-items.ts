@@ -1,0 +1,95 @@
+import { Refusal } from "../../protocol/failure.ts";
+import { newId } from "../../runs/ids.ts";
+import type { StoredMessage } from "../../store/conversations.ts";
+import type { Services } from "../services.ts";
+import { lensOf } from "../visitor.ts";
+import { spanData } from "./extensions.ts";
+import { readItems } from "./input.ts";
+import { itemIdOf, itemsOf, messageIdOf } from "./items.ts";
+import { pageOf } from "./list.ts";
+import type { InputItem } from "./request.ts";
+import type { Item } from "./shapes.ts";
+
+interface ItemsQuery {
+  after?: string;
+  limit: number;
+  order: "asc" | "desc";
+}
+
+/** One conversation's history, which its next run gets, as items. */
+export class ConversationItems {
+  constructor(
+    private readonly id: string,
+    private readonly services: Services,
+    private readonly visitor?: string,
+  ) {}
+
+  list(query: ItemsQuery) {
+    const page = pageOf(this.#messageItems(query), query);
+    return this.visitor ? page : { ...page, metadata: { traces: query.after ? [] : this.#latestSpans() } };
+  }
+
+  get(itemId: string): Item {
+    return this.#find(itemId).item;
+  }
+
+  add(items: InputItem[]): Item[] {
+    const { store } = this.services;
+    const { messages, answers, outputs } = readItems(items, "items", this.visitor);
+    if (answers.size + outputs.size > 0) {
+      const message = "items: send answers, and outputs of earlier calls, to POST /v1/responses.";
+      throw new Refusal(400, "invalid_request", message, "items");
+    }
+    this.#requireIdle();
+    const stored = store.transaction(() => store.conversations.addMessages(this.id, newId(), messages));
+    return stored.flatMap((entry) => this.#present(entry));
+  }
+
+  delete(itemId: string): void {
+    const { id, message } = this.#find(itemId).stored;
+    this.#requireIdle();
+    const parts = message.parts.filter((part) => itemIdOf(id, part) !== itemId);
+    this.services.store.conversations.replaceMessage(this.id, id, { ...message, parts });
+  }
+
+  #present({ id, message }: StoredMessage): Item[] {
+    return itemsOf(id, lensOf({ visitor: this.visitor }).message(message));
+  }
+
+  /** From the message that holds `after`, read a page's worth at a time. */
+  *#messageItems({ after, order, limit }: ItemsQuery): Generator<Item> {
+    const { conversations } = this.services.store;
+    let from = after && messageIdOf(after);
+    do {
+      const batch = conversations.messages(this.id, { from, order, limit: limit + 3 });
+      from = batch.length === limit + 3 ? batch.pop()?.id : undefined;
+      for (const stored of batch) yield* order === "asc" ? this.#present(stored) : this.#present(stored).reverse();
+    } while (from);
+  }
+
+  #find(itemId: string): { stored: StoredMessage; item: Item } {
+    const [stored] = this.services.store.conversations.messages(this.id, {
+      from: messageIdOf(itemId),
+      order: "asc",
+      limit: 1,
+    });
+    const item = stored && this.#present(stored).find(({ id }) => id === itemId);
+    if (item) return { stored, item };
+    throw new Refusal(404, "item_not_found", `There is no item "${itemId}" in this conversation.`);
+  }
+
+  /** An unfinished run will write its part of the history again. */
+  #requireIdle(): void {
+    if (this.services.store.runs.unfinished(this.id).length === 0) return;
+    const message = "A run in this conversation is in progress or waits for an answer. Change its items afterwards.";
+    throw new Refusal(409, "conversation_busy", message);
+  }
+
+  #latestSpans() {
+    const { runs, traces } = this.services.store;
+    const [run] = runs.list(this.id, { limit: 1 }).items;
+    if (!run?.traceId) return [];
+    const owner = { response_id: `resp_${run.id}`, entity_id: run.entityId };
+    return traces.spans(run.traceId).map((span) => spanData(span, owner));
+  }
+}
