@@ -19,6 +19,8 @@ export interface Run {
   traceId?: string;
   /** Absent in user mode. */
   codeVersion?: string;
+  /** The `workflow.id` of the build that it last ran with, which names its definition. Absent in user mode. */
+  workflowId?: string;
   /** The run that this one was forked from. */
   parentRunId?: string;
   /** How the debugger made it. A rerun is live from the start. */

@@ -1,4 +1,5 @@
-import { useMemo } from "react";
+import { useEffect, useMemo } from "react";
+import { create } from "zustand";
 import { setParams, useParam } from "./url.ts";
 
 /** The thing inside a run or a trace that chat, graph and timeline all point at. */
@@ -43,4 +44,14 @@ export const select = (target: Target | undefined): void => setParams(paramsOf(t
 
 /** Shows another run. Undefined goes back to following the latest. */
 export const selectRun = (runId: string | undefined, target?: Target): void =>
-  setParams({ run: runId, ...paramsOf(target) });
+  setParams({ run: runId, superstep: undefined, ...paramsOf(target) });
+
+/** Of the spans of a selected executor or edge, the one that the graph's details show. */
+export const useNarrowedSpanId = create<string | undefined>(() => undefined);
+
+export function useNarrowToSpan(spanId: string | undefined): void {
+  useEffect(() => {
+    useNarrowedSpanId.setState(spanId, true);
+    return () => useNarrowedSpanId.setState(undefined, true);
+  }, [spanId]);
+}

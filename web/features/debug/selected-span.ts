@@ -2,7 +2,7 @@ import { useMemo } from "react";
 import { DEVUI, PATH_SEPARATOR } from "../../../server/protocol/workflow.ts";
 import type { SpanRow } from "../../../server/trace/row.ts";
 import type { SpanNode, SpanTree } from "../../../server/trace/tree.ts";
-import { select, type Target, useSelection } from "../../state/selection.ts";
+import { select, type Target, useNarrowedSpanId, useSelection } from "../../state/selection.ts";
 
 /** An executor's name in events and in the graph. */
 const pathOf = ({ tags }: SpanRow, executorId: unknown): string =>
@@ -30,7 +30,8 @@ function spanOf({ byId, nodes }: SpanTree, target: Target): SpanNode | undefined
 
 export function useSelectedSpan(tree: SpanTree): SpanNode | undefined {
   const { target } = useSelection();
-  return useMemo(() => target && spanOf(tree, target), [tree, target]);
+  const narrowed = tree.byId.get(useNarrowedSpanId() ?? "");
+  return useMemo(() => target && (narrowed ?? spanOf(tree, target)), [tree, target, narrowed]);
 }
 
 /** Selects a tool's span as its call, where that names it, so that the chat marks it too. */

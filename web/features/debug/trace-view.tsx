@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Run } from "../../../server/protocol/run.ts";
 import { setParams, useParam } from "../../state/url.ts";
 import { Tab, TabList, TabPanel, Tabs } from "../../ui/tabs.tsx";
+import { UnderGraph } from "../graph/under-graph.tsx";
 import { useOpenTrace } from "./open-trace.ts";
 import { TraceSummary } from "./trace-summary.tsx";
 import { TRACE_VIEWS } from "./trace-views.tsx";
@@ -20,6 +21,7 @@ export function TraceView({ traceId, run, isPage = false, renderBar }: TraceView
   const wanted = useParam("view");
   const views = TRACE_VIEWS.filter((view) => view.isOffered?.(trace, isPage) ?? true);
   const { id, view: View } = views.find((view) => view.id === wanted) ?? views[0];
+  const content = <View key={traceId ?? run?.id} trace={trace} />;
   return (
     <Tabs
       value={id}
@@ -37,7 +39,13 @@ export function TraceView({ traceId, run, isPage = false, renderBar }: TraceView
       )}
       <TraceSummary trace={trace} isPage={isPage} />
       <TabPanel value={id} tabIndex={-1}>
-        <View key={traceId ?? run?.id} trace={trace} />
+        {isPage && traceId && id === "timeline" ? (
+          <UnderGraph key={traceId} traceId={traceId} tree={trace.tree} run={run}>
+            {content}
+          </UnderGraph>
+        ) : (
+          content
+        )}
       </TabPanel>
     </Tabs>
   );

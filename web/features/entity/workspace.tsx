@@ -1,4 +1,5 @@
 import { CloudOff } from "lucide-react";
+import { useState } from "react";
 import type { EntityDetail } from "../../../server/protocol/entity.ts";
 import { useIsDeveloper } from "../../state/meta.ts";
 import { Boundary } from "../../ui/boundary.tsx";
@@ -16,6 +17,7 @@ const WorkflowGraph = lazyNamed(() => import("../graph/workflow-graph.tsx"), "Wo
 /** Where an entity is run: a chat or a form, under the graph if it has one. */
 export function Workspace({ entity, conversation }: { entity: EntityDetail; conversation: OpenConversation }) {
   const isDeveloper = useIsDeveloper();
+  const [detailsSlot, setDetailsSlot] = useState<HTMLElement | null>(null);
   const { info, error } = entity;
 
   if (!info && !isDeveloper) {
@@ -44,14 +46,20 @@ export function Workspace({ entity, conversation }: { entity: EntityDetail; conv
   if (!definition) return runner;
   return (
     <Split id="workflow" orientation="vertical">
-      <Pane id="graph" defaultSize="45%" minSize={120} collapsible>
+      <Pane id="graph" defaultSize="54%" minSize={120} collapsible>
         <Boundary name="The graph" resetKey={definition}>
-          <WorkflowGraph definition={definition} run={conversation.selected} />
+          <WorkflowGraph definition={definition} run={conversation.selected} detailsSlot={detailsSlot} />
         </Boundary>
       </Pane>
       <SplitHandle label="Resize graph" />
       <Pane id="runner" minSize={140}>
-        {runner}
+        <div className="flex h-full flex-col">
+          <div
+            ref={setDetailsSlot}
+            className="flex max-h-3/4 shrink-0 flex-col border-line-strong border-b empty:hidden"
+          />
+          <div className="min-h-0 flex-1 overflow-hidden">{runner}</div>
+        </div>
       </Pane>
     </Split>
   );

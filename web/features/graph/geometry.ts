@@ -1,0 +1,55 @@
+export type Direction = "TB" | "LR";
+export type Point = { x: number; y: number };
+export type Size = { width: number; height: number };
+export type Box = Point & Size;
+
+export const LOOP_REACH = 26;
+/** Lines stop this short of a card, for the arrowhead. */
+const ARROW_LENGTH = 7;
+
+export const centreOf = ({ x, y, width, height }: Box): Point => ({ x: x + width / 2, y: y + height / 2 });
+
+/** The maths below is for a graph that flows down. Mirroring on the diagonal makes it serve one that flows right. */
+const turn = ({ x, y }: Point, direction: Direction): Point => (direction === "TB" ? { x, y } : { x: y, y: x });
+
+const turnBox = (box: Box, direction: Direction): Box =>
+  direction === "TB" ? box : { x: box.y, y: box.x, width: box.height, height: box.width };
+
+const print = (points: Point[], direction: Direction): string =>
+  points.map((point) => `${turn(point, direction).x.toFixed(1)} ${turn(point, direction).y.toFixed(1)}`).join(" ");
+
+/** Where a line meets a card: on the side that faces `next`, and shifted towards it so that lines keep apart. */
+function portOf(box: Box, next: Point, gap: number): Point {
+  const centre = centreOf(box);
+  const limit = box.width / 2 - 10;
+  const shift = Math.max(-limit, Math.min(limit, (next.x - centre.x) * 0.4));
+  return { x: centre.x + shift, y: centre.y + Math.sign(next.y - centre.y) * (box.height / 2 + gap) };
+}
+
+/** An SVG path through the waypoints, which leaves and meets the cards at a right angle. */
+export function routeOf(from: Box, waypoints: Point[], to: Box, direction: Direction): string {
+  const between = waypoints.map((point) => turn(point, direction));
+  const [source, target] = [turnBox(from, direction), turnBox(to, direction)];
+  const start = portOf(source, between[0] ?? centreOf(target), 0);
+  const points = [start, ...between, portOf(target, between.at(-1) ?? start, ARROW_LENGTH)];
+  const curves = points.slice(1).map((end, index) => {
+    const { x, y } = points[index];
+    const middle = (y + end.y) / 2;
+    return `C${print([{ x, y: middle }, { x: end.x, y: middle }, end], direction)}`;
+  });
+  return `M${print([start], direction)}${curves.join("")}`;
+}
+
+/** A loop on the side of a card that no other line uses, with its label at the far end. */
+export function selfLoop(card: Box, label: Size, direction: Direction): { path: string; label: Box } {
+  const box = turnBox(card, direction);
+  const [side, middle] = [box.x + box.width, centreOf(box).y];
+  const at = (out: number, along: number) => ({ x: side + out, y: middle + along });
+  const outward = print([at(LOOP_REACH * 0.6, -14), at(LOOP_REACH, -16), at(LOOP_REACH, 0)], direction);
+  const back = print([at(LOOP_REACH, 16), at(LOOP_REACH * 0.6, 14), at(ARROW_LENGTH, 14)], direction);
+  const centre = turn(at(LOOP_REACH + (direction === "TB" ? (label.width - 32) / 2 : 0), 0), direction);
+  return {
+    path: `M${print([at(0, -14)], direction)}C${outward}C${back}`,
+    label: { ...label, x: centre.x - label.width / 2, y: centre.y - label.height / 2 },
+  };
+}
