@@ -11,6 +11,7 @@ test("a form starts a workflow, whose questions survive a refresh and refuse a w
   const item = page.getByRole("textbox", { name: "Item" });
   await expect(item).toHaveAttribute("aria-invalid", "true");
   await expect(item).toBeFocused();
+  await expect(page.getByRole("alert")).toHaveText("Fill in this field.");
   await item.fill("tea");
   await run(page);
 
@@ -22,7 +23,7 @@ test("a form starts a workflow, whose questions survive a refresh and refuse a w
   const tip = question.getByRole("spinbutton", { name: "Tip" });
   await tip.fill("99");
   await tip.press("Enter");
-  await expect(tip).toHaveAttribute("aria-invalid", "true");
+  await expect(tip).toHaveAccessibleDescription(/^Too big/);
   await tip.fill("2.5");
   await tip.press("Enter");
 

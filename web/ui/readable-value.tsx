@@ -48,13 +48,13 @@ function Value({ value, isLiteral }: ReadableValueProps) {
   }
   return (
     <div className="@container">
-      <dl className="grid @xs:grid-cols-[fit-content(30%)_minmax(0,1fr)] gap-x-4 @xs:gap-y-1.5">
+      <dl className="grid @min-[13rem]:grid-cols-[fit-content(35%)_minmax(0,1fr)] gap-x-4 @min-[13rem]:gap-y-1.5">
         {Object.entries(value).map(([key, item]) => (
           <div key={key} className="contents">
             <dt title={key} className="wrap-anywhere text-faint">
               {humanize(key)}
             </dt>
-            <dd className="@max-xs:mb-1.5 min-w-0">
+            <dd className="@max-[13rem]:mb-1.5 min-w-0">
               <Value value={item} isLiteral={isLiteral} />
             </dd>
           </div>

@@ -1,8 +1,8 @@
 import { Brain } from "lucide-react";
 import { memo, use } from "react";
-import { isObject, type Json, toText } from "../../../server/protocol/json.ts";
+import { isObject, type Json, toText, tryParse } from "../../../server/protocol/json.ts";
 import type { Item, ItemOf } from "../../../server/protocol/run-view.ts";
-import { JsonView } from "../../ui/code-view.tsx";
+import { CodeView, JsonView, ValueView } from "../../ui/code-view.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { Markdown } from "../../ui/markdown/markdown.tsx";
 import { Notice } from "../../ui/notice.tsx";
@@ -28,7 +28,7 @@ export function Entries({ entries, isActive = true }: { entries: Entry[]; isActi
 const ItemView = memo(({ item, isGrowing }: { item: Item; isGrowing: boolean }) => {
   switch (item.kind) {
     case "text":
-      return item.text ? <Markdown text={item.text} isStreaming={isGrowing} /> : null;
+      return item.text ? <Reply text={item.text} isGrowing={isGrowing} /> : null;
     case "reasoning":
       return item.text ? <Reasoning text={item.text} isGrowing={isGrowing} /> : null;
     case "file":
@@ -47,6 +47,16 @@ const ItemView = memo(({ item, isGrowing }: { item: Item; isGrowing: boolean }) 
       return null;
   }
 });
+
+/** An agent with an output schema replies in JSON, which markdown would mangle. */
+function Reply({ text, isGrowing }: { text: string; isGrowing: boolean }) {
+  const { isDeveloper } = use(TurnContext);
+  const isStructured = /^\s*\{\s*"/.test(text);
+  if (isStructured && isGrowing) return <CodeView text={text} language="json" />;
+  const value = isStructured ? tryParse(text) : undefined;
+  if (value === undefined) return <Markdown text={text} isStreaming={isGrowing} />;
+  return isDeveloper ? <ValueView value={text} /> : <ReadableValue value={value} />;
+}
 
 /** Open while the model thinks, and folded once it goes on. */
 function Reasoning({ text, isGrowing }: { text: string; isGrowing: boolean }) {

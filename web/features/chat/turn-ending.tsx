@@ -23,7 +23,7 @@ export function Ending({ view, isWorkflow }: { view: RunView; isWorkflow: boolea
   const cause = error && explain(error);
   if (status === "failed") {
     return (
-      <Notice tone="danger" title={isDeveloper ? `The run failed: ${error?.type ?? "Error"}` : "Something went wrong"}>
+      <Notice tone="danger" title={isDeveloper ? `The run failed: ${error?.type ?? "Error"}` : undefined}>
         <p className="max-h-60 overflow-y-auto whitespace-pre-wrap">{cause}</p>
       </Notice>
     );

@@ -36,10 +36,10 @@ export function WorkflowRunner({ entity, schema, conversation, isCompact }: Work
   }
   return (
     <div className="h-full overflow-y-auto">
-      <div className="mx-auto flex max-w-xl flex-col gap-1 p-4 md:p-5">
+      <div className="mx-auto flex max-w-xl flex-col gap-4 bg-canvas p-4 md:p-5">
         {!isCompact && <h2 className="font-semibold text-xl tracking-tight md:mt-[6vh]">{entity.name}</h2>}
         {entity.description && (
-          <p className={isCompact ? "mb-2 text-muted" : "mb-4 text-base text-muted"}>{entity.description}</p>
+          <p className={isCompact ? "text-muted" : "-mt-3 text-base text-muted"}>{entity.description}</p>
         )}
         <LazySchemaForm
           schema={schema}

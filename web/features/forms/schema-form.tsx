@@ -22,6 +22,7 @@ const ACCEPT_ALL: ValidatorType = {
 };
 const DEFAULTS = { emptyObjectFields: "skipEmptyDefaults", arrayMinItems: { populate: "requiredOnly" } } as const;
 const ANY: JsonObject = {};
+const BLANK = "Fill in this field.";
 
 interface SchemaFormProps {
   schema: JsonObject;
@@ -48,7 +49,7 @@ export function SchemaForm({ schema, label, submitLabel, initialValue, disabled,
 
   function submit() {
     const value = toValue(drawn, data);
-    if (value === undefined) throw new Refusal(400, "missing_value", "Fill in this field.", "");
+    if (value === undefined) throw new Refusal(400, "missing_value", BLANK, "");
     return onSubmit(value);
   }
 
@@ -73,9 +74,12 @@ export function SchemaForm({ schema, label, submitLabel, initialValue, disabled,
         validator={ACCEPT_ALL}
         experimental_defaultFormStateBehavior={DEFAULTS}
         noHtml5Validate
-        onChange={({ formData }) => setData(formData)}
+        onChange={({ formData }) => {
+          setData(formData);
+          if (fault) action.reset();
+        }}
         onSubmit={() => action.mutate(submit)}
-        className="flex flex-col gap-3.5 text-sm"
+        className="flex flex-col gap-3.5 bg-inherit text-sm"
       >
         {isJson && (
           <Disclosure summary="Schema">
@@ -83,7 +87,7 @@ export function SchemaForm({ schema, label, submitLabel, initialValue, disabled,
           </Disclosure>
         )}
         {error && !fault && <Notice tone="danger">{error.message}</Notice>}
-        <div className="flex justify-between">
+        <div className="sticky bottom-0 -my-2 flex justify-between bg-inherit py-2">
           <Button type="submit" variant="primary" disabled={disabled || action.isPending}>
             {submitLabel}
           </Button>
@@ -102,5 +106,10 @@ export function SchemaForm({ schema, label, submitLabel, initialValue, disabled,
 function faultOf(error: Error | null, idPrefix: string) {
   if (!(error instanceof Refusal) || error.param === undefined) return undefined;
   const fieldId = error.param ? `${idPrefix}.${error.param}` : idPrefix;
-  return document.getElementById(fieldId) ? { fieldId, message: error.message } : undefined;
+  const field = document.getElementById(fieldId);
+  if (!field) return undefined;
+  if ("value" in field && field.value === "") return { fieldId, message: BLANK };
+  // Beside its field, a message can do without the part that names the field.
+  const [, detail] = error.param ? error.message.split(`. ${error.param}: `) : [];
+  return { fieldId, message: detail ?? error.message };
 }

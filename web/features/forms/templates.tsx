@@ -45,7 +45,7 @@ function FieldTemplate({ id, schema, required, fieldPathId, children }: FieldTem
       {!isGroup && !isCheckbox && schema.title && (
         <label htmlFor={id} className="font-medium">
           {schema.title}
-          {!required && fieldPathId.path.length > 0 && <Optional />}
+          {!required && schema.default === undefined && fieldPathId.path.length > 0 && <Optional />}
         </label>
       )}
       {children}
@@ -110,7 +110,7 @@ function ArrayFieldItemTemplate({ children, buttonsProps }: ArrayFieldItemTempla
   return (
     <div className="flex items-start gap-1">
       {children}
-      <IconButton icon={X} label="Remove item" className="mt-0.5" onClick={buttonsProps.onRemoveItem} />
+      <IconButton icon={X} label="Remove item" className="pointer-fine:mt-0.5" onClick={buttonsProps.onRemoveItem} />
     </div>
   );
 }
@@ -132,7 +132,7 @@ function BaseInputTemplate(props: BaseInputTemplateProps) {
       spellCheck={!isJson}
       placeholder={isJson ? "JSON" : undefined}
       className={clsx(
-        "control field-sizing-content max-h-72 py-1.25",
+        "control field-sizing-content max-h-72",
         isJson ? "min-h-20 font-mono text-xs/4.5" : "resize-none",
       )}
     />
