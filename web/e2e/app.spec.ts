@@ -99,7 +99,7 @@ test("ten tabs follow one conversation, over one socket each", async ({ page, la
   }
   await send(page, "two");
   for (const tab of tabs) await expect(conversationOf(tab)).toContainText("You said: two");
-  expect(sockets).toBe(9);
+  await expect.poll(() => sockets).toBe(9);
 });
 
 test("an event that this version does not know is shown raw", async ({ page, launch }) => {
