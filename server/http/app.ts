@@ -10,6 +10,7 @@ import { liveRoutes } from "./live.ts";
 import { limitRequests } from "./request-rate.ts";
 import { chatRoutes } from "./routes/chat.ts";
 import { conversationRoutes } from "./routes/conversations.ts";
+import { costRoutes } from "./routes/costs.ts";
 import { debugRoutes } from "./routes/debug.ts";
 import { entityRoutes } from "./routes/entities.ts";
 import { metaRoutes } from "./routes/meta.ts";
@@ -28,6 +29,7 @@ const ROUTES = [
   entityRoutes,
   traceRoutes,
   sourceRoutes,
+  costRoutes,
   debugRoutes,
   liveRoutes,
 ];

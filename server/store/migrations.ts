@@ -89,6 +89,8 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX logs_by_trace ON logs (trace_key);
 
+  CREATE TABLE price_overrides (model TEXT PRIMARY KEY, body TEXT NOT NULL);
+
   -- Long texts, and message lists as chains through previous_hash. See contents.ts.
   CREATE TABLE contents (
     scope TEXT NOT NULL,

@@ -1,4 +1,4 @@
-import { totalUsage } from "./totals.ts";
+import { totalUsage, usageByNode } from "./totals.ts";
 import type { SpanTree } from "./tree.ts";
 
 export interface TraceTotals {
@@ -22,7 +22,7 @@ export interface TraceSummary extends TraceTotals {
   entityId?: string;
 }
 
-export function totalsOf(tree: SpanTree): TraceTotals {
+export function totalsOf(tree: SpanTree, usage = usageByNode(tree)): TraceTotals {
   let startMs = Number.POSITIVE_INFINITY;
   let endMs = 0;
   let errorCount = 0;
@@ -31,7 +31,7 @@ export function totalsOf(tree: SpanTree): TraceTotals {
     endMs = Math.max(endMs, row.endMs ?? Number.POSITIVE_INFINITY);
     if (row.error) errorCount++;
   }
-  const { inputTokens = null, outputTokens = null } = totalUsage(tree);
+  const { inputTokens = null, outputTokens = null } = totalUsage(tree, usage);
   return {
     name: tree.roots[0]?.row.name ?? "",
     startMs: Number.isFinite(startMs) ? startMs : 0,

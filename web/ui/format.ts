@@ -1,4 +1,5 @@
 import { isKnown, type Usage } from "../../server/protocol/usage.ts";
+import type { Cost } from "../../server/trace/cost.ts";
 
 const exact = new Intl.NumberFormat("en");
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
@@ -43,3 +44,14 @@ export function formatAge(atMs: number, nowMs: number): string {
 
 export const formatTime = (atMs: number): string =>
   new Date(atMs).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+const cents = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+const fractions = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumSignificantDigits: 3 });
+
+export const formatUsd = (usd: number): string => (usd >= 0.1 ? cents : fractions).format(usd);
+
+/** With calls that could not be priced it is a lower bound, and without any that could it is unknown. */
+export function formatCost({ usd, unpricedCalls }: Cost): string {
+  if (unpricedCalls === 0) return formatUsd(usd);
+  return usd > 0 ? `≥ ${formatUsd(usd)}` : "unknown";
+}

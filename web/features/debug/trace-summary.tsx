@@ -1,6 +1,8 @@
-import { CircleAlert } from "lucide-react";
+import { CircleAlert, TriangleAlert } from "lucide-react";
+import { addCost, NO_COST } from "../../../server/trace/cost.ts";
+import { select } from "../../state/selection.ts";
 import { Button } from "../../ui/button.tsx";
-import { formatCount, formatDuration, formatTime, formatUsage } from "../../ui/format.ts";
+import { formatCost, formatCount, formatDuration, formatTime, formatUsage } from "../../ui/format.ts";
 import { RunStatusIcon } from "../../ui/run-status.tsx";
 import { Tooltip } from "../../ui/tooltip.tsx";
 import { Elapsed } from "../inspector/span-label.tsx";
@@ -8,10 +10,13 @@ import type { OpenTrace } from "./open-trace.ts";
 import { selectSpan, useSelectedSpan } from "./selected-span.ts";
 import { TRACE_ACTIONS, type TraceActionProps } from "./trace-actions.tsx";
 import { useHotkey } from "./use-hotkey.ts";
+import { useRemarks } from "./use-remarks.ts";
 
 /** One line: how the run ended, what it took, and what can be done with it. */
 export function TraceSummary({ trace, isPage }: TraceActionProps) {
-  const { run, totals, tree, failures } = trace;
+  const { run, totals, tree, failures, costs } = trace;
+  const remarks = useRemarks(trace);
+  const cost = costs && tree.roots.reduce((sum, { index }) => addCost(sum, costs[index]), NO_COST);
   const hasSpans = totals.spanCount > 0;
   const { startMs, endMs } = hasSpans ? totals : { startMs: run?.startedAt, endMs: run?.haltedAt };
   const usage = hasSpans
@@ -29,7 +34,19 @@ export function TraceSummary({ trace, isPage }: TraceActionProps) {
         </span>
       )}
       {hasTokens && <span className="text-muted">{formatUsage(usage)}</span>}
+      {cost && (cost.usd > 0 || cost.unpricedCalls === 0) && <span className="text-muted">{formatCost(cost)}</span>}
       {failures.causes.length > 0 && <ErrorsButton trace={trace} />}
+      {remarks.length > 0 && (
+        <Button
+          size="sm"
+          variant="ghost"
+          icon={TriangleAlert}
+          className="-mx-1.5 text-warning!"
+          onClick={() => select(undefined)}
+        >
+          {formatCount(remarks.length, "finding")}
+        </Button>
+      )}
       <div className="ml-auto flex items-center gap-0.5">
         {Object.entries(TRACE_ACTIONS).map(([name, Action]) => (
           <Action key={name} trace={trace} isPage={isPage} />

@@ -1,7 +1,7 @@
 import { durationOf } from "../../../server/trace/intervals.ts";
 import { selfTimeOf } from "../../../server/trace/time.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
-import { formatDuration, formatTokens } from "../../ui/format.ts";
+import { formatCost, formatDuration, formatTokens } from "../../ui/format.ts";
 import type { OpenTrace } from "../debug/open-trace.ts";
 import { Elapsed } from "./span-label.tsx";
 
@@ -9,6 +9,7 @@ import { Elapsed } from "./span-label.tsx";
 export function SpanFacts({ trace, node }: { trace: OpenTrace; node: SpanNode }) {
   const { row } = node;
   const usage = trace.usage.get(node);
+  const cost = trace.costs?.[node.index];
   const isDone = row.endMs !== undefined;
   const withPart = (count?: number, ...parts: [number | undefined, string][]) => {
     const named = parts.flatMap(([part, name]) => (part ? [`${formatTokens(part)} ${name}`] : []));
@@ -22,6 +23,7 @@ export function SpanFacts({ trace, node }: { trace: OpenTrace; node: SpanNode })
     In: usage && withPart(usage.inputTokens, [usage.cacheReadTokens, "cached"], [usage.cacheWriteTokens, "to cache"]),
     Out: usage && withPart(usage.outputTokens, [usage.reasoningTokens, "reasoning"]),
     Tokens: !usage && isDone && row.category === "model" && "unknown",
+    Cost: cost && formatCost(cost),
     Delivery: row.tags?.["edge_group.delivery_status"]?.toString(),
   };
   return (

@@ -9,9 +9,9 @@ export interface Columns {
 }
 
 export function columnsFor(width: number): Columns {
-  const labels = Math.round(Math.min(620, Math.max(232, width * 0.58)));
-  return { labels, track: Math.max(0, width - labels), isRoomy: labels >= 320, isWide: labels >= 540 };
+  const labels = Math.round(Math.min(580, Math.max(232, width * 0.6)));
+  return { labels, track: Math.max(0, width - labels), isRoomy: labels >= 320, isWide: labels >= 460 };
 }
 
 export const CELL = "shrink-0 truncate pl-1.5 text-right tabular-nums";
-export const tokensCell = ({ isWide }: Columns): string => (isWide ? "w-24" : "w-11");
+export const tokensCell = ({ isWide }: Columns): string => (isWide ? "w-22" : "w-11");

@@ -3,6 +3,7 @@ import { type MouseEvent, type RefObject, useEffect, useLayoutEffect, useMemo, u
 import { intervalOf } from "../../../server/trace/intervals.ts";
 import { followersOf } from "../../../server/trace/links.ts";
 import { selfTimeOf } from "../../../server/trace/time.ts";
+import { formatCost } from "../../ui/format.ts";
 import { selectSpan } from "../debug/selected-span.ts";
 import type { Columns } from "./columns.ts";
 import { onTreeKey } from "./keys.ts";
@@ -24,7 +25,7 @@ interface SpanTreeProps {
 /** The rows near the view, and one canvas of their bars that scrolls with them. */
 export function SpanTree({ state, columns, scroller }: SpanTreeProps) {
   const { trace, rows, selected, viewport, collapsed, critical } = state;
-  const { tree, waits, usage, failures } = trace;
+  const { tree, waits, usage, failures, costs } = trace;
   const virtualizer = useVirtualizer({
     count: rows.nodes.length,
     getScrollElement: () => scroller.current,
@@ -81,6 +82,7 @@ export function SpanTree({ state, columns, scroller }: SpanTreeProps) {
         {items.map(({ index: position }) => {
           const node = rows.nodes[position];
           const { row } = node;
+          const cost = costs?.[node.index];
           return (
             <SpanRow
               key={row.id}
@@ -92,6 +94,7 @@ export function SpanTree({ state, columns, scroller }: SpanTreeProps) {
               errorsBelow={failures.below[node.index]}
               inputTokens={usage.get(node)?.inputTokens}
               outputTokens={usage.get(node)?.outputTokens}
+              cost={cost && formatCost(cost)}
               selfMs={columns.isWide && row.endMs !== undefined ? selfTimeOf(node, row.endMs) : undefined}
             />
           );

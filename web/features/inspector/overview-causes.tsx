@@ -1,0 +1,35 @@
+import type { SpanNode } from "../../../server/trace/tree.ts";
+import { formatDuration } from "../../ui/format.ts";
+import type { OpenTrace } from "../debug/open-trace.ts";
+import { Paged } from "./paged.tsx";
+import { Section } from "./section.tsx";
+import { SpanError } from "./span-error.tsx";
+import { SpanLink } from "./span-link.tsx";
+import { useSpanDetail } from "./use-span-detail.ts";
+
+export function Causes({ trace }: { trace: OpenTrace }) {
+  const [first, ...others] = trace.failures.causes;
+  const span = useSpanDetail(trace.traceId, first.row).data?.span;
+  const toLink = (node: SpanNode) => (
+    <SpanLink key={node.row.id} tree={trace.tree} node={node}>
+      +{formatDuration(node.row.startMs - trace.totals.startMs)}
+    </SpanLink>
+  );
+  return (
+    <>
+      <Section title="First cause" aside={trace.run?.status === "completed" && "The run recovered"}>
+        {toLink(first)}
+        {span && <SpanError trace={trace} span={span} type={first.row.error ?? ""} />}
+      </Section>
+      {others.length > 0 && (
+        <Section title="Later failures">
+          <div className="flex flex-col">
+            <Paged items={others} size={3}>
+              {toLink}
+            </Paged>
+          </div>
+        </Section>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+import { useMemo } from "react";
+import { selfTimeOf, splitTime } from "../../../server/trace/time.ts";
+import type { SpanNode } from "../../../server/trace/tree.ts";
+import { formatDuration } from "../../ui/format.ts";
+import { type OpenTrace, wholeOf } from "../debug/open-trace.ts";
+import { Section } from "./section.tsx";
+import { ShareBar } from "./share-bar.tsx";
+import { SpanLink } from "./span-link.tsx";
+
+const SLOWEST_COUNT = 5;
+
+export function TimeSplit({ trace: { tree, totals } }: { trace: OpenTrace }) {
+  const split = useMemo(() => splitTime(tree, wholeOf(totals)), [tree, totals]);
+  const shares = [
+    { label: "Model", value: split.model, color: "model" },
+    { label: "Tools", value: split.tools, color: "tool" },
+    { label: "Waiting for a human", value: split.waiting, color: "warning" },
+    { label: "The rest", value: split.other, color: "routing" },
+  ];
+  return (
+    <Section title="Where the time went">
+      <ShareBar shares={shares} format={formatDuration} />
+    </Section>
+  );
+}
+
+export function SlowestSpans({ trace: { tree, totals, waits } }: { trace: OpenTrace }) {
+  const slowest = useMemo(() => {
+    const { endMs } = wholeOf(totals);
+    const slowest: { node: SpanNode; selfMs: number }[] = [];
+    for (const node of tree.nodes) {
+      // Their own time is spent waiting for a person.
+      if (waits.length > 0 && (node.row.name === "workflow.session" || node.row.tags?.["devui.waiting"])) continue;
+      const selfMs = selfTimeOf(node, endMs);
+      if (selfMs <= (slowest[SLOWEST_COUNT - 1]?.selfMs ?? 0)) continue;
+      slowest.push({ node, selfMs });
+      slowest.sort((a, b) => b.selfMs - a.selfMs).splice(SLOWEST_COUNT);
+    }
+    return slowest;
+  }, [tree, totals, waits]);
+  return (
+    <Section title="Slowest spans" aside="self time">
+      <div className="flex flex-col">
+        {slowest.map(({ node, selfMs }) => (
+          <SpanLink key={node.row.id} tree={tree} node={node}>
+            {formatDuration(selfMs)}
+          </SpanLink>
+        ))}
+      </div>
+    </Section>
+  );
+}
