@@ -86,6 +86,7 @@ export function visitorEvent(event: RunEvent, runId: string): RunEvent {
     case "superstep_started":
     case "superstep_completed":
     case "usage":
+    case "output_streamed":
     case "file":
       return event;
     case "output":

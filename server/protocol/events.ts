@@ -77,6 +77,10 @@ export type RunEvent =
   | DebugEvent
   | { type: "run_started"; at: number; input: RunInput; api?: ApiCall }
   | { type: "run_resumed"; at: number; answers: Record<string, Json>; api?: ApiCall }
+  | /** What this agent has just streamed is an output of the workflow. */ {
+      type: "output_streamed";
+      executorId?: string;
+    }
   | { type: "run_halted"; at: number; status: HaltStatus; error?: Failure };
 
 export const isDelta = <E extends { type: string }>(event: E): event is E & Delta =>

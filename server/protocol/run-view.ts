@@ -30,6 +30,8 @@ export interface RunView {
   cycleStart: number;
   superstep: number;
   usage: Usage;
+  /** A workflow has an output that is among the text items, and so has no item of its own. */
+  hasStreamedOutput?: boolean;
   error?: Failure;
   startedAt?: number;
   haltedAt?: number;
@@ -159,6 +161,9 @@ function apply(view: RunView, event: RunEvent): void {
       break;
     case "executor_failed":
       update(view, "step", isOwn, () => ({ status: "failed" as const, error: event.error }));
+      break;
+    case "output_streamed":
+      view.hasStreamedOutput = true;
       break;
     case "output":
     case "intermediate":

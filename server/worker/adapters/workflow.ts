@@ -33,6 +33,7 @@ export function adaptWorkflow(workflow: Workflow, info = workflow.describe()): A
         onPause: "reopen",
         onEvent(event) {
           if (!("streamed" in event && event.streamed)) emit(toRunEvent(event));
+          else if (event.type === "output") emit({ type: "output_streamed", executorId: event.executorId });
         },
       };
       const result = job.input

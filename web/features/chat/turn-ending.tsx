@@ -35,7 +35,8 @@ export function Ending({ view, isWorkflow }: { view: RunView; isWorkflow: boolea
       </Notice>
     );
   }
-  if (status !== "completed" || items.some(input?.kind === "value" ? isResult : isReply)) return null;
+  if (status !== "completed" || view.hasStreamedOutput || items.some(input?.kind === "value" ? isResult : isReply))
+    return null;
   if (!isWorkflow) return <Notice>The agent finished without a reply.</Notice>;
   return (
     <Notice title="The workflow finished with no output">
