@@ -39,7 +39,9 @@ export function activityFromEvents(events: readonly RunEvent[], traced: Activity
         break;
       }
       case "request":
-        for (const [path, visit] of running) if (isWithin(event.request.executorId, path)) visit.hasAsked = true;
+        // A sub-workflow's request is announced by its holder, once the executor that asked has returned.
+        for (const [path, own] of visits)
+          if (isWithin(event.request.executorId, path)) own[own.length - 1].hasAsked = true;
         break;
       case "run_halted":
         for (const visit of running.values()) visit.status = "stopped";

@@ -46,7 +46,7 @@ export function Workspace({ entity, conversation }: { entity: EntityDetail; conv
   if (!definition) return runner;
   return (
     <Split id="workflow" orientation="vertical">
-      <Pane id="graph" defaultSize="54%" minSize={120} collapsible>
+      <Pane id="graph" defaultSize="56%" minSize={120} collapsible>
         <Boundary name="The graph" resetKey={definition}>
           <WorkflowGraph definition={definition} run={conversation.selected} detailsSlot={detailsSlot} />
         </Boundary>

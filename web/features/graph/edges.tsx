@@ -8,6 +8,8 @@ import type { Item, Layout, Line } from "./layout.ts";
 import { EDGE_LOOKS } from "./looks.ts";
 import { type Scene, useScene } from "./scene.ts";
 
+type EdgeItem = Extract<Item, { edge: GraphEdge }>;
+
 const UNUSED_TONE = "text-faint/45";
 
 /** While a superstep is shown, what happened before it steps back. */
@@ -95,17 +97,15 @@ export const tally = ({ counts }: EdgeState): string =>
     ", ",
   );
 
-export function EdgeLabel({ data: item }: { data: Item & { edge: GraphEdge } }) {
+export function EdgeLabel({ data: item }: { data: EdgeItem }) {
   const { state, selected, tabStop, choose } = useScene();
   const own = state.edges.get(item.key) as EdgeState;
   const { outcome, counts, deliveries } = own;
-  const count = outcome && formatNumber(counts[outcome]);
-  const isMixed = outcome && counts[outcome] < deliveries.length;
   return (
     <Label
       item={item}
       outcome={outcome}
-      count={isMixed ? `${count}/${formatNumber(deliveries.length)}` : deliveries.length > 1 ? count : undefined}
+      {...counts}
       summary={deliveries.length > 1 ? tally(own) : outcome}
       isEarlier={isEarlier(own, state)}
       isSelected={selected.has(item.key)}
@@ -115,21 +115,26 @@ export function EdgeLabel({ data: item }: { data: Item & { edge: GraphEdge } }) 
   );
 }
 
-interface LabelProps extends Pick<StrokeProps, "outcome" | "isSelected" | "isEarlier">, Pick<Scene, "choose"> {
-  item: Item & { edge: GraphEdge };
-  count?: string;
+interface LabelProps
+  extends Pick<StrokeProps, "outcome" | "isSelected" | "isEarlier">,
+    Pick<Scene, "choose">,
+    Record<Outcome, number> {
+  item: EdgeItem;
   summary?: string;
   isTabStop: boolean;
 }
 
-const Label = memo(({ item, outcome, count, summary, isEarlier, isSelected, isTabStop, choose }: LabelProps) => {
+const Label = memo(({ item, outcome, summary, isEarlier, isSelected, isTabStop, choose, ...counts }: LabelProps) => {
   const { edge, key } = item;
   const rule = ruleOf(edge);
   const look = outcome && EDGE_LOOKS[outcome];
   const name = [`${edge.from.path} to ${edge.to.path}`, summary].filter(Boolean).join(", ");
   const isBare = !look && !rule;
+  const present = OUTCOMES.filter((each) => counts[each] > 0);
+  const isCounted = present.reduce((sum, each) => sum + counts[each], 0) > 1;
   return (
-    <div className="flex size-full items-center justify-center">
+    // Counts make a label wider than its place. That of a self-loop must not grow over its card.
+    <div className={clsx("flex size-full items-center", item.isBeside ? "justify-start" : "justify-center")}>
       <button
         type="button"
         data-key={key}
@@ -139,18 +144,31 @@ const Label = memo(({ item, outcome, count, summary, isEarlier, isSelected, isTa
         title={[name, edge.condition].filter(Boolean).join("\n")}
         onClick={() => choose(item)}
         className={clsx(
-          "pointer-events-auto flex h-5 min-w-5 items-center justify-center gap-1 rounded-full text-2xs tabular-nums",
+          "pointer-events-auto flex h-5 min-w-5 shrink-0 items-center justify-center gap-1 rounded-full text-2xs tabular-nums",
           !isBare && "border bg-raised hover:bg-hover",
           look && !isEarlier ? `${look.tone} border-current/45` : "border-line-strong text-faint",
           outcome === "dropped" && "border-dashed",
-          (rule || count) && "px-1.5",
-          !rule && "shrink-0",
+          (rule || isCounted) && "px-1.5",
           isSelected && "outline-2 outline-accent outline-offset-1",
         )}
       >
-        {look && <look.icon className="size-3" strokeWidth={2.5} />}
-        {count && <span className="font-medium">{count}</span>}
-        {rule && <span className={clsx("truncate", outcome !== "dropped" && !isEarlier && "text-muted")}>{rule}</span>}
+        {present.map((each) => {
+          const { icon: Icon, tone } = EDGE_LOOKS[each];
+          return (
+            <span key={each} className={clsx("flex items-center gap-0.5 font-medium", !isEarlier && tone)}>
+              <Icon className="size-3" strokeWidth={2.5} />
+              {isCounted && formatNumber(counts[each])}
+            </span>
+          );
+        })}
+        {rule && (
+          <span
+            style={{ maxWidth: item.width - 30 }}
+            className={clsx("truncate", outcome !== "dropped" && !isEarlier && "text-muted")}
+          >
+            {rule}
+          </span>
+        )}
       </button>
     </div>
   );

@@ -47,7 +47,7 @@ export function selfLoop(card: Box, label: Size, direction: Direction): { path: 
   const at = (out: number, along: number) => ({ x: side + out, y: middle + along });
   const outward = print([at(LOOP_REACH * 0.6, -14), at(LOOP_REACH, -16), at(LOOP_REACH, 0)], direction);
   const back = print([at(LOOP_REACH, 16), at(LOOP_REACH * 0.6, 14), at(ARROW_LENGTH, 14)], direction);
-  const centre = turn(at(LOOP_REACH + (direction === "TB" ? (label.width - 32) / 2 : 0), 0), direction);
+  const centre = turn(at(LOOP_REACH + (direction === "TB" ? label.width / 2 - 10 : 0), 0), direction);
   return {
     path: `M${print([at(0, -14)], direction)}C${outward}C${back}`,
     label: { ...label, x: centre.x - label.width / 2, y: centre.y - label.height / 2 },

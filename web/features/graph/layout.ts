@@ -5,7 +5,7 @@ import { type Box, type Direction, LOOP_REACH, type Point, routeOf, type Size, s
 /** An executor's card, or an edge's label. */
 export type Item = Box & { key: string } & (
     | { node: GraphNode; isOpen: boolean; edge?: undefined }
-    | { edge: GraphEdge; node?: undefined }
+    | { edge: GraphEdge /** It stands to the right of a card. */; isBeside: boolean; node?: undefined }
   );
 
 export interface Line {
@@ -43,7 +43,7 @@ function cardSize(node: GraphNode): Size {
 
 function labelSize(edge: GraphEdge): Size {
   const rule = ruleOf(edge);
-  return { width: rule ? Math.min(172, 44 + rule.length * RULE_PIXELS) : LABEL_HEIGHT + 12, height: LABEL_HEIGHT };
+  return { width: rule ? Math.min(172, 38 + rule.length * RULE_PIXELS) : LABEL_HEIGHT + 12, height: LABEL_HEIGHT };
 }
 
 const boxAround = ({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>, size: Size = { width, height }): Box => ({
@@ -68,7 +68,7 @@ function layOut(shape: Shape, open: ReadonlySet<string>, direction: Direction): 
       if (inner) size.height += inner.height + 2 * FRAME_PADDING;
       // Dagre routes self-loops poorly, so it only keeps room for them. Both sides get it, to keep the card centred.
       const loop = loops.get(node);
-      const room = loop ? 2 * LOOP_REACH + (isDown ? 2 * labelSize(loop).width - LABEL_HEIGHT : LABEL_HEIGHT) : 0;
+      const room = loop ? 2 * LOOP_REACH + (isDown ? 2 * labelSize(loop).width : LABEL_HEIGHT) : 0;
       const id = `n${index}`;
       graph.setNode(id, { width: size.width + (isDown ? room : 0), height: size.height + (isDown ? 0 : room) });
       return [node, { id, size, inner }];
@@ -85,7 +85,7 @@ function layOut(shape: Shape, open: ReadonlySet<string>, direction: Direction): 
   const boxOf = (node: GraphNode) => boxAround(graph.node(cardOf(node).id), cardOf(node).size);
   const addEdge = (edge: GraphEdge, path: string, label: Box) => {
     result.lines.push({ edge, path, origin: { x: 0, y: 0 } });
-    result.items.push({ ...label, key: edge.key, edge });
+    result.items.push({ ...label, key: edge.key, edge, isBeside: isDown && edge.from === edge.to });
   };
 
   for (const [node, { inner }] of cards) {
