@@ -37,3 +37,6 @@ export function memoryMb(pid: number): number {
     Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${member}/smaps_rollup`, "utf8"))?.[1] ?? 0);
   return familyOf(pid).reduce((sum, member) => sum + sizeOf(member), 0) / 1024;
 }
+
+export const workersOf = (pid: number): number[] =>
+  familyOf(pid).filter((member) => readFileSync(`/proc/${member}/cmdline`, "utf8").includes("worker.js"));

@@ -233,7 +233,7 @@ export class Runs {
       if (active) active.writer.write(report);
       else this.#recordStray(entityId, report);
     } catch (error) {
-      console.error(`Could not save to the data folder: ${toFailure(error).message}`);
+      console.error(toFailure(error).message);
       if (active) this.#abandon(active.writer, active.worker, error);
     }
   }
@@ -253,12 +253,7 @@ export class Runs {
     const { id } = writer.run;
     this.#active.delete(id);
     worker.cancel(id);
-    const error = {
-      type: "StoreError",
-      message: "The run could not be saved. Check the data folder's disk",
-      cause: toFailure(cause),
-    };
-    const outcome = { status: "failed", error } as const;
+    const outcome = { status: "failed", error: toFailure(cause) } as const;
     const save = (): boolean => {
       try {
         writer.write({ outcome });

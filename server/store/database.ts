@@ -1,6 +1,8 @@
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
 import { MIGRATIONS } from "./migrations.ts";
 
+class StoreError extends Error {}
+
 type Value = string | number | null;
 
 /** One SQLite file at the current format, with each statement prepared once. */
@@ -11,17 +13,16 @@ export class Database {
   readonly #statements = new Map<string, StatementSyncInstance>();
   #inTransaction = false;
 
-  constructor(file: string, migrations: readonly string[] = MIGRATIONS) {
+  constructor(
+    private readonly file: string,
+    migrations: readonly string[] = MIGRATIONS,
+  ) {
     this.#db = new DatabaseSync(file, { timeout: 5000 });
     try {
       this.#migrate(file, migrations);
     } catch (error) {
       this.#db.close();
-      if (!/not a database|malformed/.test((error as Error).message)) throw error;
-      throw new Error(
-        `${file} is damaged and was left as it is. Restore it, move it away, or use another --data-dir.`,
-        { cause: error },
-      );
+      throw explained(error, file);
     }
   }
 
@@ -51,7 +52,7 @@ export class Database {
       // A full disk has rolled back already.
       if (this.#db.isTransaction) this.run("ROLLBACK");
       for (const forget of this.onRollback) forget();
-      throw error;
+      throw explained(error, this.file);
     } finally {
       this.#inTransaction = false;
     }
@@ -92,6 +93,22 @@ export class Database {
       this.#db.exec(`${migrations.slice(format).join(";")}; PRAGMA user_version = ${migrations.length}`),
     );
   }
+}
+
+/** Gives the failures that a user can mend their next step. Any other error stays as it is. */
+function explained(error: unknown, file: string): unknown {
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (code !== "ERR_SQLITE_ERROR") return error;
+  if (/not a database|malformed/.test(message)) {
+    return new StoreError(
+      `${file} is damaged and was left as it is. Restore it, move it away, or use another --data-dir.`,
+      { cause: error },
+    );
+  }
+  if (!/disk|readonly/.test(message)) return error;
+  return new StoreError(
+    `This could not be saved to ${file}: ${message}. Free some space on its disk; what was saved before is safe.`,
+  );
 }
 
 /** Takes a lock that the system releases when this process ends, however it ends. Undefined when another holds it. */

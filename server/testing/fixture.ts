@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
 import { Devui, type DevuiOptions } from "./devui.ts";
 
@@ -12,12 +11,4 @@ export async function devuiForTest(options?: DevuiOptions): Promise<Devui> {
 /** For `expect.poll`, on a machine that may be slow. */
 export const PATIENTLY = { timeout: 20_000, interval: 25 };
 
-export function isAlive(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    // Where nothing reaps orphans, a dead process lingers as a zombie.
-    return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
+export { isAlive } from "./processes.ts";
