@@ -36,7 +36,9 @@ const EXPORTS = [
 
 function kindOf(file: string): Entity["kind"] | undefined {
   const code = readText(file);
-  return EXPORTS.find(([, pattern]) => pattern.test(code))?.[0];
+  // LangGraph's own tools look for this name.
+  const isGraph = code.includes("@langchain/langgraph") && exportOf("graph").test(code);
+  return EXPORTS.find(([, pattern]) => pattern.test(code))?.[0] ?? (isGraph ? "workflow" : undefined);
 }
 
 /** Scans one level of the folder. It reads files and runs none. */

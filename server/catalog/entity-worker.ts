@@ -1,5 +1,5 @@
 import type { DebugCommand } from "../protocol/debug.ts";
-import type { EntityInfo } from "../protocol/entity.ts";
+import type { EntityInfo, ToolInfo } from "../protocol/entity.ts";
 import { type Failure, Refusal } from "../protocol/failure.ts";
 import type { Job, Objection, Outcome, ToWorker } from "../protocol/worker.ts";
 import { type Channel, emptyReport, type Report, type WorkerMessage } from "../trace/report.ts";
@@ -15,6 +15,8 @@ export interface Loaded {
   warnings: string[];
 }
 
+type Listing = { tools?: ToolInfo[]; error?: Failure };
+
 /** The server's handle on one version of one entity. Every run that it starts gets exactly one outcome. */
 export class EntityWorker {
   readonly loaded: Promise<Loaded>;
@@ -25,6 +27,7 @@ export class EntityWorker {
   /** The kill timer of each run that is being cancelled. */
   readonly #runs = new Map<string, NodeJS.Timeout | undefined>();
   readonly #checks: ((objection?: Objection) => void)[] = [];
+  readonly #listings: ((listing: Listing) => void)[] = [];
   #loading?: { resolve(loaded: Loaded): void; reject(error: LoadError): void };
   /** Why the worker is ending, when that is known before it has. */
   #cause?: Failure;
@@ -56,6 +59,13 @@ export class EntityWorker {
     this.channel.send({ type: "check", job });
     const objection = await new Promise<Objection | undefined>((resolve) => this.#checks.push(resolve));
     if (objection) throw new Refusal(400, "invalid_input", objection.message, objection.field);
+  }
+
+  async listTools(): Promise<ToolInfo[]> {
+    this.channel.send({ type: "listTools" });
+    const { tools = [], error } = await new Promise<Listing>((resolve) => this.#listings.push(resolve));
+    if (error) throw new Refusal(502, "tools_unavailable", error.message);
+    return tools;
   }
 
   start(job: Job): void {
@@ -112,6 +122,9 @@ export class EntityWorker {
       case "checked":
         this.#checks.shift()?.(message.objection);
         break;
+      case "tools":
+        this.#listings.shift()?.(message);
+        break;
       case "reports":
         for (const report of message.reports) {
           if (!report.outcome || !report.runId) continue;
@@ -155,6 +168,7 @@ export class EntityWorker {
     clearTimeout(this.#timer);
     this.#loading?.reject(new LoadError({ ...this.#cause, location: locate(this.#cause) }));
     for (const answer of this.#checks.splice(0)) answer({ message: this.#cause.message });
+    for (const answer of this.#listings.splice(0)) answer({ error: this.#cause });
 
     const reports = [...this.#runs.keys()].map((runId) => ({ ...emptyReport(runId), outcome: this.#endingOf(runId) }));
     for (const timer of this.#runs.values()) clearTimeout(timer);

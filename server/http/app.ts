@@ -18,6 +18,7 @@ import { openApiRoutes } from "./routes/openapi.ts";
 import { pageRoutes } from "./routes/pages.ts";
 import { responseRoutes } from "./routes/responses.ts";
 import { sourceRoutes } from "./routes/source.ts";
+import { toolRoutes } from "./routes/tools.ts";
 import { traceRoutes } from "./routes/traces.ts";
 import type { App, Services } from "./services.ts";
 
@@ -28,6 +29,7 @@ const ROUTES = [
   conversationRoutes,
   entityRoutes,
   traceRoutes,
+  toolRoutes,
   sourceRoutes,
   costRoutes,
   debugRoutes,

@@ -4,9 +4,9 @@ import { MeterProvider } from "@opentelemetry/sdk-metrics";
 import { recordOn } from "../protocol/instrument.ts";
 import type { Pipeline } from "../telemetry/pipeline.ts";
 import { type SdkOrigin, toSdkLog, toSdkSpan } from "../telemetry/to-sdk.ts";
+import { logWithoutContent, safeAttributes, spanWithoutContent } from "../trace/content-filter.ts";
 import type { Report } from "../trace/report.ts";
 import type { Origin } from "../trace/span.ts";
-import { logWithoutContent, safeAttributes, spanWithoutContent } from "./content-filter.ts";
 
 const METRIC_INTERVAL_MS = 5000;
 

@@ -85,3 +85,12 @@ export type RunEvent =
 
 export const isDelta = <E extends { type: string }>(event: E): event is E & Delta =>
   event.type === "text_delta" || event.type === "reasoning_delta";
+
+/** Adds an event to a list, where a delta joins the one before it if both are of one part. */
+export function appendEvent(events: RunEvent[], event: RunEvent): void {
+  const last = events.at(-1);
+  if (last && isDelta(last) && isDelta(event) && last.partId === event.partId) {
+    last.text += event.text;
+    last.providerData = event.providerData ?? last.providerData;
+  } else events.push(isDelta(event) ? { ...event } : event);
+}

@@ -64,6 +64,9 @@ export function openCalls(messages: readonly Message[]): ToolCall[] {
   return toolCallsOf(messages[index]).filter((call) => !results.some(({ id }) => id === call.id));
 }
 
+export const REJECTED = "The user rejected this call.";
+export const UNFINISHED = "The run ended before this call finished.";
+
 export const errorResult = ({ id, name }: ToolCall, text: string): ToolResult => ({
   type: "tool_result",
   id,
@@ -79,10 +82,7 @@ export function closeCalls(messages: readonly Message[]): Message[] {
     const calls = toolCallsOf(message);
     if (calls.length === 0) return [message];
     const results = resultsAfter(messages, index);
-    const parts = calls.map(
-      (call) =>
-        results.find(({ id }) => id === call.id) ?? errorResult(call, "The run ended before this call finished."),
-    );
+    const parts = calls.map((call) => results.find(({ id }) => id === call.id) ?? errorResult(call, UNFINISHED));
     return [message, { role: "tool", parts }];
   });
 }

@@ -1,9 +1,9 @@
 // What the server and an entity's worker say to each other about a run.
 import type { DebugCommand, JobDebug } from "./debug.ts";
-import type { EntityInfo } from "./entity.ts";
+import type { EntityInfo, ToolInfo } from "./entity.ts";
 import type { RunEvent, RunInput } from "./events.ts";
 import type { Failure } from "./failure.ts";
-import type { Json } from "./json.ts";
+import type { Json, JsonObject } from "./json.ts";
 import type { Message } from "./message.ts";
 import type { ModelCall } from "./requests.ts";
 import type { Signal } from "./telemetry.ts";
@@ -14,6 +14,11 @@ export interface SavedCheckpoint {
   parentId?: string;
   superstep: number;
   body: Json;
+}
+
+export interface ToolRun {
+  name: string;
+  arguments: JsonObject;
 }
 
 /** One cycle of a run: from its start, or from where it paused. */
@@ -28,6 +33,8 @@ export interface Job {
   checkpoints?: SavedCheckpoint[];
   answers?: Record<string, Json>;
   modelCall?: ModelCall;
+  /** Runs this tool in place of the entity. */
+  tool?: ToolRun;
   /** Absent without tracing. The parent is the caller's span, from `traceparent`. */
   trace?: { traceId: string; parentSpanId?: string };
   /** Absent unless the run is a replay or has breakpoints. */
@@ -70,6 +77,7 @@ export type ToWorker =
       inspectPort?: number;
     }
   | { type: "check"; job: Job }
+  | { type: "listTools" }
   | { type: "start"; job: Job }
   | { type: "cancel"; runId: string }
   | { type: "debug"; runId: string; command: DebugCommand }
@@ -82,5 +90,6 @@ export type FromWorker<Report> =
       error: Failure;
     }
   | /** Checks are answered in the order in which they were asked. */ { type: "checked"; objection?: Objection }
+  | { type: "tools"; tools?: ToolInfo[]; error?: Failure }
   | { type: "reports"; reports: Report[] }
   | { type: "closed" };

@@ -33,7 +33,7 @@ export function titleOf(input: RunInput): string {
 
 /** Only the entity's own schema can judge a value. An agent takes any messages, and needs no round trip. */
 export async function checkInput({ info, worker }: Version, job: Job): Promise<void> {
-  if (info.kind !== "agent" || info.inputSchema) return worker.check(job);
+  if (info.kind !== "agent" || info.inputSchema || job.tool) return worker.check(job);
   if (job.input?.kind !== "messages")
     throw new Refusal(400, "invalid_input", "An agent takes text or messages.", "input");
 }

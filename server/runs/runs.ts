@@ -31,6 +31,8 @@ export interface StartRequest {
   notes?: RunEvent[];
   modelCall?: Job["modelCall"];
   api?: ApiCall;
+  /** Runs this tool in place of the entity. */
+  tool?: Job["tool"];
 }
 
 /** A run's stretch from a start or a resume to the next halt. */
@@ -92,13 +94,14 @@ export class Runs {
     visitor,
     traceParent,
     modelCall,
+    tool,
     api,
     marks,
     notes = [],
   }: StartRequest): Promise<Cycle> {
     const version = await this.catalog.acquire(entityId);
     const runId = newId();
-    await checkInput(version, { runId, conversationId: conversationId ?? "", input, history: [], modelCall });
+    await checkInput(version, { runId, conversationId: conversationId ?? "", input, history: [], modelCall, tool });
 
     // Nothing waits from here on, so two requests cannot both pass these checks.
     const title = titleOf(input);
@@ -131,7 +134,7 @@ export class Runs {
     writer.write({ events: [{ type: "run_started", at, input, api }, ...notes] }, () =>
       this.store.conversations.save(touched, visitor),
     );
-    this.#launch(writer, version, { runId, conversationId: conversation.id, input, history, trace, modelCall });
+    this.#launch(writer, version, { runId, conversationId: conversation.id, input, history, trace, modelCall, tool });
     return { run: writer.run, after: 0 };
   }
 

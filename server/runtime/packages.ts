@@ -13,6 +13,7 @@ export class MissingPackageError extends Error {
 /** The packages that one file can import. */
 export class Packages {
   readonly #require: NodeJS.Require;
+  readonly #imports = new Map<string, Promise<unknown>>();
   #isCommonJs = false;
 
   constructor(private readonly from = entityFile()) {
@@ -39,6 +40,9 @@ export class Packages {
   }
 
   async load<Module>(specifier: string): Promise<Module> {
-    return this.#isCommonJs ? this.#require(specifier) : import(resolve(specifier, pathToFileURL(this.from).href));
+    if (this.#isCommonJs) return this.#require(specifier);
+    if (!this.#imports.has(specifier))
+      this.#imports.set(specifier, import(resolve(specifier, pathToFileURL(this.from).href)));
+    return this.#imports.get(specifier) as Promise<Module>;
   }
 }

@@ -63,3 +63,9 @@ export function requireJsonSchema(schema: Schema, owner: string): JsonObject {
     `${owner} needs a schema that implements Standard JSON Schema, such as one from zod 4.2 or later.`,
   );
 }
+
+/** For values of which only the JSON Schema is known. */
+export async function schemaFrom(jsonSchema: JsonObject): Promise<Schema> {
+  const { fromJSONSchema } = await import("zod");
+  return fromJSONSchema(jsonSchema, { defaultTarget: "draft-7" });
+}

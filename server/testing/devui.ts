@@ -15,7 +15,8 @@ export const CLI = `${REPO}dist/cli.js`;
 export const cleanEnv = (): NodeJS.ProcessEnv =>
   Object.fromEntries(
     Object.entries(process.env).filter(
-      ([name]) => !/^(OTEL|OTLP|OPENAI|ANTHROPIC|AZURE|OLLAMA|DEVUI|ENABLE|APPLICATIONINSIGHTS)_/.test(name),
+      ([name]) =>
+        !/^(OTEL|OTLP|OPENAI|ANTHROPIC|AZURE|OLLAMA|LANGSMITH|LANGCHAIN|DEVUI|ENABLE|APPLICATIONINSIGHTS)_/.test(name),
     ),
   );
 

@@ -5,10 +5,13 @@ import { toFailure } from "../protocol/failure.ts";
 import type { CaptureOptions, Job, Objection, Outcome, ToWorker } from "../protocol/worker.ts";
 import { abortable } from "../runtime/abort.ts";
 import { withAmbient } from "../runtime/agent/ambient.ts";
+import { infoOf } from "../runtime/agent/tool.ts";
 import { openSources } from "../runtime/agent/tool-source.ts";
+import { stopDefaultUpload } from "../runtime/frameworks/openai-agents/upload.ts";
 import type { WorkerMessage } from "../trace/report.ts";
-import type { Adapter } from "./adapters/adapter.ts";
+import type { Adapter, JobContext } from "./adapters/adapter.ts";
 import { adapt } from "./adapters/index.ts";
+import { checkToolRun, runTool } from "./adapters/tool-run.ts";
 import { type DebugSession, debugSession } from "./debug/session.ts";
 import { Outbox } from "./outbox.ts";
 import { Recorder } from "./recorder.ts";
@@ -28,6 +31,7 @@ export class Host {
     capture?: CaptureOptions,
   ) {
     this.outbox = new Outbox((reports) => send({ type: "reports", reports }));
+    stopDefaultUpload();
     if (!capture) return;
     this.#carryContexts();
     this.recorder = new Recorder(this.outbox, capture);
@@ -36,7 +40,11 @@ export class Host {
   async load(getEntity: () => unknown, warnings: string[] = []): Promise<void> {
     try {
       this.#adapter = await this.#within(undefined, async () => adapt(await getEntity()));
-      this.send({ type: "loaded", info: this.#adapter.info, warnings });
+      this.send({
+        type: "loaded",
+        info: this.#adapter.info,
+        warnings: [...warnings, ...(this.#adapter.warnings ?? [])],
+      });
     } catch (error) {
       this.send({ type: "broken", error: toFailure(error) });
     }
@@ -48,6 +56,9 @@ export class Host {
         this.#checks = this.#checks.then(async () =>
           this.send({ type: "checked", objection: await this.#check(message.job) }),
         );
+        break;
+      case "listTools":
+        this.#listTools();
         break;
       case "start":
         this.#run(message.job);
@@ -80,10 +91,18 @@ export class Host {
 
   async #check(job: Job): Promise<Objection | undefined> {
     try {
-      await this.#adapter?.check?.(job);
+      await (job.tool ? checkToolRun(this.#adapter as Adapter, job.tool) : this.#adapter?.check?.(job));
       return undefined;
     } catch (error) {
       return { message: toFailure(error).message, field: (error as Objection | undefined)?.field };
+    }
+  }
+
+  async #listTools(): Promise<void> {
+    try {
+      this.send({ type: "tools", tools: (await this.#adapter?.listTools?.())?.map(infoOf) });
+    } catch (error) {
+      this.send({ type: "tools", error: toFailure(error) });
     }
   }
 
@@ -101,11 +120,14 @@ export class Host {
         debugSession(job.debug, emit, () => controller.abort()),
       );
 
+    const adapter = this.#adapter as Adapter;
+    const run = (context: JobContext) => (job.tool ? runTool(adapter, job.tool, context) : adapter.run(job, context));
+
     let outcome: Outcome;
     try {
       const status = await abortable(signal, () =>
         this.#within(job, () =>
-          (this.#adapter as Adapter).run(job, {
+          run({
             signal,
             emit,
             saveCheckpoint: (checkpoint) => isCurrent() && this.outbox.for(runId).checkpoints.push(checkpoint),

@@ -23,11 +23,17 @@ function send(message: WorkerMessage): void {
   process.send?.(message, undefined, undefined, (error) => (error ? exitWithChildren() : isLast && process.exit()));
 }
 
+/** LangGraph's own tools look for this name. */
+const graphIn = (exported?: { graph?: { lg_is_pregel?: boolean } }) =>
+  exported?.graph?.lg_is_pregel ? exported.graph : undefined;
+
 async function importEntity(file: string): Promise<unknown> {
   process.setSourceMapsEnabled(true);
   const exported = await import(pathToFileURL(file).href);
   // A CommonJS file's exports arrive as the default.
-  const entity = [exported, exported.default].map((from) => from?.agent ?? from?.workflow).find(Boolean);
+  const entity = [exported, exported.default]
+    .map((from) => from?.agent ?? from?.workflow ?? graphIn(from))
+    .find(Boolean);
   if (entity || "default" in exported) return entity ?? exported.default?.default ?? exported.default;
   const found = Object.keys(exported).join(", ") || "nothing";
   throw new TypeError(`The file exports ${found}. Export the entity as "agent", as "workflow" or as the default.`);

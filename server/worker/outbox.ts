@@ -1,4 +1,4 @@
-import { isDelta, type RunEvent } from "../protocol/events.ts";
+import { appendEvent, type RunEvent } from "../protocol/events.ts";
 import type { Outcome } from "../protocol/worker.ts";
 import { emptyReport, type Report } from "../trace/report.ts";
 
@@ -27,12 +27,7 @@ export class Outbox {
   }
 
   addEvent(runId: string, event: RunEvent): void {
-    const { events } = this.for(runId);
-    const last = events.at(-1);
-    if (last && isDelta(last) && isDelta(event) && last.partId === event.partId) {
-      last.text += event.text;
-      last.providerData = event.providerData ?? last.providerData;
-    } else events.push(isDelta(event) ? { ...event } : event);
+    appendEvent(this.for(runId).events, event);
   }
 
   /** An outcome waits only for the spans that are ending with it. */

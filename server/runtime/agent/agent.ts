@@ -5,7 +5,7 @@ import type { AgentEvent } from "../../protocol/events.ts";
 import { openCalls } from "../../protocol/history.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { type Message, type Part, textMessage } from "../../protocol/message.ts";
-import { withOwnSignal } from "../abort.ts";
+import { abortable, withOwnSignal } from "../abort.ts";
 import { KIND } from "../entity.ts";
 import { OFFLINE_PROVIDER } from "../models/offline.ts";
 import { identify } from "../models/providers.ts";
@@ -154,7 +154,7 @@ export class Agent<Output extends Schema = Schema> {
     const request = { model, instructions, messages, settings, outputSchema: this.#outputSchema };
     await invocation.run(
       async () => {
-        const tools = entries.some(isSource) ? await resolveTools(this.name, entries, scope.signal) : this.#ownTools;
+        const tools = await abortable(scope.signal, () => resolveTools(this.name, entries));
         const definitions = tools.map(definitionOf);
         if (tools.length > 0) {
           const text = JSON.stringify(definitions.map((tool) => ({ type: "function", ...tool })));

@@ -13,3 +13,8 @@ export function addAmbient(own: Middleware[], context: Context): Middleware[] {
   // A workflow passes its middleware on to the agents inside it.
   return ambient ? [...own.filter((entry) => !ambient.includes(entry)), ...ambient] : own;
 }
+
+/** The name of the middleware that answers calls from a recording. */
+export const REPLAY = "agent-devui.replay";
+
+export const isReplaying = (context: Context): boolean => addAmbient([], context).some(({ name }) => name === REPLAY);

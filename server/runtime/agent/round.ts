@@ -1,5 +1,5 @@
 import type { HumanRequest } from "../../protocol/events.ts";
-import { errorResult } from "../../protocol/history.ts";
+import { errorResult, REJECTED } from "../../protocol/history.ts";
 import type { ToolCall, ToolResult } from "../../protocol/message.ts";
 import { abortable } from "../abort.ts";
 import type { Limits } from "./limits.ts";
@@ -39,7 +39,7 @@ export async function runRound(
   let endsRun = false;
   async function settle(entry: ValidCall | ToolResult): Promise<ToolResult> {
     if (!("tool" in entry)) return entry;
-    if (answers[entry.call.id] === false) return errorResult(entry.call, "The user rejected this call.");
+    if (answers[entry.call.id] === false) return errorResult(entry.call, REJECTED);
     if (!limits.admit(entry.tool)) return errorResult(entry.call, "This tool has reached its limit for this run.");
     const outcome = await executeCall(scope, entry);
     endsRun ||= outcome.endsRun;

@@ -6,6 +6,7 @@ import type { Usage } from "../../protocol/usage.ts";
 import { abortable } from "../abort.ts";
 import { parse } from "../schema.ts";
 import { TOOL_DURATION } from "../telemetry/instruments.ts";
+import type { Operation } from "../telemetry/operation.ts";
 import { isStoodIn } from "./gen-ai.ts";
 import { runHooks, type ToolInvocation } from "./middleware.ts";
 import type { RunScope } from "./scope.ts";
@@ -66,9 +67,13 @@ export async function executeCall(
   return { result: { type: "tool_result", id, name, output: toText(invocation.result) }, endsRun };
 }
 
-function traceExecution(
-  { invocation, signal, emit }: RunScope,
-  { tool, call, args, attributes: added }: ToolInvocation,
+export function traceExecution(
+  {
+    invocation,
+    signal,
+    emit,
+  }: Pick<RunScope, "signal" | "emit"> & { invocation: Pick<Operation, "telemetry" | "context"> },
+  { tool, call, args, attributes: added }: ValidCall & Pick<ToolInvocation, "attributes">,
 ): Promise<unknown> {
   const { telemetry } = invocation;
   const identity = {

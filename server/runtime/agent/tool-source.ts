@@ -1,4 +1,3 @@
-import { abortable } from "../abort.ts";
 import { shared } from "../entity.ts";
 import type { Tool } from "./tool.ts";
 
@@ -22,14 +21,8 @@ export function checkToolNames(agentName: string, tools: Tool[]): void {
   if (repeated) throw new TypeError(`The agent "${agentName}" has two tools named "${repeated}". Rename one.`);
 }
 
-export async function resolveTools(
-  agentName: string,
-  entries: readonly (Tool | ToolSource)[],
-  signal: AbortSignal,
-): Promise<Tool[]> {
-  const listed = await abortable(signal, () =>
-    Promise.all(entries.map((entry) => (isSource(entry) ? entry.listTools() : [entry]))),
-  );
+export async function resolveTools(agentName: string, entries: readonly (Tool | ToolSource)[]): Promise<Tool[]> {
+  const listed = await Promise.all(entries.map((entry) => (isSource(entry) ? entry.listTools() : [entry])));
   checkToolNames(agentName, listed.flat());
   return listed.flat();
 }

@@ -1,7 +1,7 @@
 import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { isObject, type Json, type JsonObject, tryParse } from "../../protocol/json.ts";
 import { type Message, type Part, textOf } from "../../protocol/message.ts";
+import { attachedText } from "./attachments.ts";
 import type { LanguageModel, ModelRequest } from "./model.ts";
 
 /** Our request in the AI SDK's terms. Specs V3 and V4 differ, for us, only in how a file's data is wrapped. */
@@ -36,7 +36,7 @@ export function toCallOptions(
   return options;
 }
 
-function toPromptMessage(message: Message, spec: string): LanguageModelV3Message {
+export function toPromptMessage(message: Message, spec: string): LanguageModelV3Message {
   if (message.role === "system") return { role: "system", content: textOf(message) };
   return {
     role: message.role,
@@ -51,10 +51,8 @@ function toPromptPart(part: Part, spec: string): object {
       return { type: part.type, text: part.text, providerOptions: part.providerData };
     case "file": {
       const { mediaType, filename, data, url } = part;
-      // No provider takes a text file as an attachment in every API, and all of them take its text.
-      if (data !== undefined && /^text\/|^application\/(json|xml|yaml)/.test(mediaType)) {
-        return { type: "text", text: `File ${filename ?? ""}:\n${legacyHookDecode(Buffer.from(data, "base64"))}` };
-      }
+      const text = attachedText(part);
+      if (text !== undefined) return { type: "text", text };
       const tagged = url === undefined ? { type: "data", data } : { type: "url", url: new URL(url) };
       return { type: "file", mediaType, filename, data: spec === "v4" ? tagged : (tagged.url ?? data) };
     }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { SavedRequest } from "../../protocol/checkpoint.ts";
 import { PATH_SEPARATOR } from "../../protocol/workflow.ts";
-import { parse, type Schema } from "../schema.ts";
+import { parse, type Schema, schemaFrom } from "../schema.ts";
 import type { Executor } from "./executor.ts";
 import type { Graph } from "./graph.ts";
 
@@ -25,9 +25,7 @@ const executorAt = (graph: Graph | undefined, [id, ...rest]: string[]): Executor
 async function schemaOf(graph: Graph, { request, schemaKey, declaredBy }: SavedRequest): Promise<Schema> {
   const declared = declaredBy && executorAt(graph, declaredBy.split(PATH_SEPARATOR))?.answer;
   const live = declared || (schemaKey && remembered.get(schemaKey));
-  if (live) return live;
-  const { fromJSONSchema } = await import("zod");
-  return fromJSONSchema(request.kind === "input" ? request.schema : { type: "boolean" }, { defaultTarget: "draft-7" });
+  return live || schemaFrom(request.kind === "input" ? request.schema : { type: "boolean" });
 }
 
 /** Throws a ValidationError that names the field at fault. */

@@ -1,6 +1,9 @@
 // What a builder takes as a step, and the types that decide whether two steps can be joined.
 import type { Agent } from "../agent/agent.ts";
 import { kindOf } from "../entity.ts";
+import { type AdoptedAgent, adopt } from "../frameworks/adopt.ts";
+import { FOREIGN_KINDS, type Foreign, type ForeignGraph, recognise } from "../frameworks/recognise.ts";
+import { valueStep } from "../frameworks/value-step.ts";
 import type { OutputOf } from "../schema.ts";
 import { type AgentLike, agentExecutor } from "./agent-executor.ts";
 import type { AgentResponse, ChatInput } from "./conversation.ts";
@@ -9,26 +12,37 @@ import { WorkflowBuildError } from "./graph.ts";
 import { workflowExecutor } from "./sub-workflow.ts";
 import type { Workflow } from "./workflow.ts";
 
-export type Step = Executor | AgentLike | Workflow;
+export type Step = Executor | AgentLike | Workflow | Foreign;
 
 export function toExecutor(step: Step): Executor {
+  if (!kindOf(step) && recognise(step)) return toExecutor(adopt(step as Foreign));
+  if ((step as Partial<AdoptedAgent> | undefined)?.foreign?.takesValue) return valueStep(step as AdoptedAgent);
   if (kindOf(step) === "agent") return agentExecutor(step as AgentLike);
   if (kindOf(step) === "workflow") return workflowExecutor(step as Workflow);
   if (typeof (step as Executor | undefined)?.type === "string") return step as Executor;
   const found = typeof step === "string" ? `the text "${step}"` : step ? `a plain ${typeof step}` : String(step);
   throw new WorkflowBuildError(
     "STRUCTURE",
-    `A step must be an executor(), an Agent or a built workflow, not ${found}.`,
+    `A step must be an executor(), an Agent, a built workflow, ${FOREIGN_KINDS}, not ${found}.`,
   );
 }
 
-export type TakenBy<S> = S extends Workflow<infer Input> ? Input : S extends Executor<infer Takes> ? Takes : ChatInput;
+export type TakenBy<S> =
+  S extends Workflow<infer Input>
+    ? Input
+    : S extends Executor<infer Takes>
+      ? Takes
+      : S extends ForeignGraph
+        ? Undeclared
+        : ChatInput;
 
-export type SentBy<S> = S extends Workflow
+export type SentBy<S> = S extends Workflow | ForeignGraph
   ? unknown
   : S extends Executor<Undeclared, infer Sends>
     ? Sends
-    : AgentResponse<S extends Agent<infer Output> ? OutputOf<Output> : undefined>;
+    : AgentResponse<
+        S extends Agent<infer Output> ? OutputOf<Output> : S extends Foreign | AdoptedAgent ? Undeclared : undefined
+      >;
 
 /** The members of either type that fit the other. */
 type Overlap<A, B> = unknown extends A ? B : unknown extends B ? A : Extract<A, B> | Extract<B, A>;

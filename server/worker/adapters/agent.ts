@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Agent } from "../../runtime/agent/agent.ts";
+import { resolveTools } from "../../runtime/agent/tool-source.ts";
 import type { Adapter } from "./adapter.ts";
 
 type Decisions = Record<string, boolean>;
@@ -7,6 +8,8 @@ type Decisions = Record<string, boolean>;
 export function adaptAgent(agent: Agent): Adapter {
   return {
     info: agent.describe(),
+    telemetry: agent.options.telemetry,
+    listTools: () => resolveTools(agent.name, agent.options.tools ?? []),
     async run({ input, history, answers, checkpoints, conversationId }, { signal, emit, saveCheckpoint }) {
       // The history holds all of an agent's state, except decisions on a round that still waits for others.
       const decisions = { ...(checkpoints?.at(-1)?.body as Decisions), ...(answers as Decisions) };

@@ -4,6 +4,7 @@ import { type Change, DEBUG_TAGS, type DebugEvent, type Difference, type ReplayP
 import { toJson } from "../../protocol/json.ts";
 import { extendPath, questionOf, type RecordedRequest, toolStep } from "../../protocol/recording.ts";
 import { PATH_SEPARATOR } from "../../protocol/workflow.ts";
+import { REPLAY } from "../../runtime/agent/ambient.ts";
 import type { ChatCall, ExecutorCall, Middleware, ToolInvocation } from "../../runtime/agent/middleware.ts";
 import { Mask, requestChanges, valueChanges } from "../../trace/changes.ts";
 import { editRequest, requestOf } from "./request.ts";
@@ -20,6 +21,7 @@ const lastStep = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
 
 /** Answers a job's calls from a recording. A call that it cannot answer reaches a model only if the plan says so. */
 export class Replayer implements Middleware {
+  readonly name = REPLAY;
   /** The calls that are left, by kind and path. */
   readonly #left = new Map<string, Planned[]>();
   readonly #reported = new Set<string>();

@@ -2,8 +2,8 @@
 // so this keeps what is known to be free of it and removes everything else.
 import { framesOf } from "../protocol/failure.ts";
 import { DEVUI } from "../protocol/workflow.ts";
-import { errorOf } from "../trace/row.ts";
-import { type Attributes, type LogRecord, type Span, type SpanEvent, textAt } from "../trace/span.ts";
+import { errorOf } from "./row.ts";
+import { type Attributes, type LogRecord, type Span, type SpanEvent, textAt } from "./span.ts";
 
 const under = (prefix: string, names: string): string[] => names.split(" ").map((name) => `${prefix}.${name}`);
 
