@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { stringify, toText } from "../../protocol/json.ts";
+import { stringify, toJson } from "../../protocol/json.ts";
 import type { ToolRun } from "../../protocol/worker.ts";
 import { traceExecution } from "../../runtime/agent/tool-call.ts";
 import { parse, schemaFrom, ValidationError } from "../../runtime/schema.ts";
@@ -23,10 +23,9 @@ export async function checkToolRun(adapter: Adapter, { name, arguments: given }:
 export async function runTool(adapter: Adapter, run: ToolRun, { signal, emit }: JobContext): Promise<"completed"> {
   const valid = await checkToolRun(adapter, run);
   const call = { type: "tool_call", id: randomUUID(), name: run.name, arguments: stringify(run.arguments) } as const;
-  emit(call);
   const telemetry = new Telemetry(adapter.telemetry);
   const invocation = { telemetry, context: telemetry.context };
   const result = await traceExecution({ invocation, signal, emit }, { ...valid, call });
-  emit({ type: "tool_result", id: call.id, name: call.name, output: toText(result) });
+  emit({ type: "output", data: toJson(result) });
   return "completed";
 }

@@ -1,12 +1,10 @@
-import { Wrench } from "lucide-react";
 import type { ReactNode } from "react";
-import type { EntityDetail, ToolInfo } from "../../../server/protocol/entity.ts";
-import { Badge } from "../../ui/badge.tsx";
+import type { EntityDetail } from "../../../server/protocol/entity.ts";
 import { CATEGORIES } from "../../ui/category.ts";
 import { CodeView, JsonView } from "../../ui/code-view.tsx";
-import { Disclosure } from "../../ui/disclosure.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { LoadError } from "./load-error.tsx";
+import { ToolList } from "./tool-list.tsx";
 
 export function EntityDetails({ entity }: { entity: EntityDetail }) {
   const { info, warnings = [] } = entity;
@@ -42,13 +40,9 @@ export function EntityDetails({ entity }: { entity: EntityDetail }) {
           <CodeView text={info.instructions} />
         </Section>
       )}
-      {!!info?.tools?.length && (
+      {(!!info?.tools?.length || info?.toolSources) && (
         <Section title="Tools">
-          <ul className="divide-y rounded-lg border">
-            {info.tools.map((tool) => (
-              <Tool key={tool.name} {...tool} />
-            ))}
-          </ul>
+          <ToolList entity={entity} />
         </Section>
       )}
       <Json title="Input schema" value={info?.inputSchema} />
@@ -73,21 +67,5 @@ function Json({ title, value }: { title: string; value?: object }) {
     <Section title={title}>
       <JsonView value={value} />
     </Section>
-  );
-}
-
-function Tool({ name, description, parameters, needsApproval }: ToolInfo) {
-  return (
-    <li className="px-3 pt-2.5 pb-1.5">
-      <h3 className="flex items-center gap-2">
-        <Wrench className="text-tool" />
-        <span className="wrap-anywhere font-medium font-mono text-xs">{name}</span>
-        {needsApproval && <Badge tone="warning">Needs approval</Badge>}
-      </h3>
-      {description && <p className="mt-1 pl-5.5 text-muted">{description}</p>}
-      <Disclosure summary="Parameters" className="pl-4.5">
-        <JsonView value={parameters} />
-      </Disclosure>
-    </li>
   );
 }
