@@ -1,6 +1,5 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import fastifyStatic from "@fastify/static";
 import { distFile } from "../../catalog/dist.ts";
 import { type App, PUBLIC } from "../services.ts";
 
@@ -19,11 +18,13 @@ const PAGES = [
 
 export function pageRoutes(app: App): void {
   const root = distFile("web");
-  app.register(fastifyStatic, { root, serve: false });
 
-  app.get<{ Params: { "*": string } }>("/assets/*", { config: PUBLIC }, ({ params }, reply) =>
-    reply.sendFile(params["*"], join(root, "assets"), { immutable: true, maxAge: "1y" }),
-  );
+  app.get<{ Params: { "*": string } }>("/assets/*", { config: PUBLIC }, async ({ raw, params }, reply) => {
+    // Loaded late, because the start of the server is waited for.
+    const { default: send } = await import("@fastify/send");
+    const file = await send(raw, encodeURI(params["*"]), { root: join(root, "assets"), immutable: true, maxAge: "1y" });
+    return reply.code(file.statusCode).headers(file.headers).send(file.stream);
+  });
 
   for (const page of PAGES) {
     app.get(page, { config: PUBLIC }, async ({ url }, reply) => {
