@@ -64,6 +64,8 @@ declare const probe: {
 
 async function start(page: Page, entityId: string): Promise<void> {
   await page.goto(devui.link(`/entities/${entityId}`));
+  await page.getByText("No run yet").waitFor();
+  await page.evaluate((watchesRows) => Object.assign(probe, { watchesRows }), entityId === "ticker");
   await page.getByRole("textbox", { name: "Message" }).fill("tools=1");
   await page.keyboard.press("Enter");
 }
@@ -72,7 +74,6 @@ const finished = (page: Page) => page.locator("article[aria-busy=false]").waitFo
 
 async function spanToPaint(page: Page): Promise<void> {
   await start(page, "ticker");
-  await page.evaluate(() => Object.assign(probe, { watchesRows: true }));
   await finished(page);
   const ticks = (await page.evaluate(() => probe.painted)).filter(({ name }) => name.startsWith("tick "));
   const delays = ticks.map(({ name, atMs }) => atMs - Number(name.slice(5)));

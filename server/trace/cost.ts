@@ -1,3 +1,4 @@
+import { DEBUG_TAGS } from "../protocol/debug.ts";
 import type { Usage } from "../protocol/usage.ts";
 import type { SpanRow } from "./row.ts";
 import { countsOwnUsage } from "./totals.ts";
@@ -90,9 +91,10 @@ export function modelsOf(billed: SpanNode[]): ModelName[] {
   return [...models.values()];
 }
 
-/** A reply that was replayed from a recording cost nothing. */
+/** A reply that was replayed from a recording, or written by hand, cost nothing. */
 export function costOfCall(row: SpanRow, prices: Prices): Cost {
-  const usd = row.tags?.["devui.replayed"] ? 0 : usdOf(row.usage, prices[priceKey(modelOf(row))]);
+  const isFree = row.tags?.[DEBUG_TAGS.REPLAYED] || row.tags?.[DEBUG_TAGS.INJECTED];
+  const usd = isFree ? 0 : usdOf(row.usage, prices[priceKey(modelOf(row))]);
   return usd === undefined ? { ...NO_COST, unpricedCalls: 1 } : { ...NO_COST, usd, pricedCalls: 1 };
 }
 

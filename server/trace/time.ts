@@ -1,3 +1,4 @@
+import { DEBUG_TAGS } from "../protocol/debug.ts";
 import { DEVUI } from "../protocol/workflow.ts";
 import { endOf, type Interval, intervalOf, lengthOf, merge } from "./intervals.ts";
 import type { SpanNode, SpanTree } from "./tree.ts";
@@ -33,7 +34,7 @@ export function waitsOf({ roots, nodes }: SpanTree): Interval[] {
       const cycles = children.filter((child) => child.row.category === "workflow");
       addGaps(cycles, (cycle) => cycle !== cycles.at(-1) || isPaused(cycle), row.endMs ?? Infinity);
     }
-    if (row.tags?.["devui.waiting"]) waits.push(intervalOf(row, Infinity));
+    if (row.tags?.[DEBUG_TAGS.WAITING]) waits.push(intervalOf(row, Infinity));
   }
   return merge(waits);
 }

@@ -15,9 +15,10 @@ export interface Fold<Snapshot> {
 
 /** A value outlives its last reader by this long, so that switching tabs or selection loads nothing again. */
 const LINGER_MS = 10_000;
-/** After a snapshot that cost more than a frame can spare, rest this many times as long, so typing stays smooth. */
-const REST_FACTOR = 4;
-const CHEAP_MS = 4;
+/** After an update that cost more than a frame can spare, rest this many times the excess, so typing stays smooth. */
+const REST_FACTOR = 8;
+const MAX_REST_MS = 1000;
+const CHEAP_MS = 10;
 
 /** One followed run or trace, shared by all its readers. */
 class LiveValue<Snapshot> {
@@ -27,6 +28,7 @@ class LiveValue<Snapshot> {
   private expiry?: ReturnType<typeof setTimeout>;
   private isScheduled = false;
   private restUntil = 0;
+  private lastCostMs = 0;
 
   constructor(
     private topic: Topic,
@@ -72,10 +74,16 @@ class LiveValue<Snapshot> {
   private publish(): void {
     const startMs = performance.now();
     this.snapshot = this.fold.snapshot();
-    const costMs = performance.now() - startMs;
-    if (costMs > CHEAP_MS) this.restUntil = performance.now() + costMs * REST_FACTOR;
     if (this.fold.isFinal?.()) this.unfollow?.();
     for (const reader of this.readers) reader();
+    // React renders the readers in a microtask that is queued before this one.
+    queueMicrotask(() => {
+      // One slow update may be cold code or a first render, so it takes two.
+      const costMs = performance.now() - startMs;
+      const excessMs = Math.min(costMs, this.lastCostMs) - CHEAP_MS;
+      this.lastCostMs = costMs;
+      this.restUntil = performance.now() + Math.min(excessMs * REST_FACTOR, MAX_REST_MS);
+    });
   }
 }
 

@@ -3,6 +3,7 @@ import { Component, type ReactNode, Suspense } from "react";
 import { type Failure, toFailure } from "../../server/protocol/failure.ts";
 import { Button } from "./button.tsx";
 import { EmptyState } from "./empty-state.tsx";
+import { useLazyLoads } from "./lazy-named.ts";
 import { Loading } from "./spinner.tsx";
 
 interface BoundaryProps {
@@ -11,6 +12,11 @@ interface BoundaryProps {
   /** A change clears the error. */
   resetKey?: unknown;
   children: ReactNode;
+}
+
+function UntilLoaded({ children }: { children: ReactNode }) {
+  useLazyLoads();
+  return <Suspense fallback={<Loading />}>{children}</Suspense>;
 }
 
 /** Keeps a panel's crash, and its wait for lazy code, from the rest of the page. */
@@ -25,7 +31,7 @@ export class Boundary extends Component<BoundaryProps, { failure?: Failure }> {
 
   override render() {
     const { failure } = this.state;
-    if (!failure) return <Suspense fallback={<Loading />}>{this.props.children}</Suspense>;
+    if (!failure) return <UntilLoaded>{this.props.children}</UntilLoaded>;
     return (
       <EmptyState
         icon={CircleAlert}

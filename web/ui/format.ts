@@ -46,9 +46,12 @@ export const formatTime = (atMs: number): string =>
   new Date(atMs).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 const cents = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
-const fractions = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumSignificantDigits: 3 });
 
-export const formatUsd = (usd: number): string => (usd >= 0.1 ? cents : fractions).format(usd);
+/** With as many decimals as give a small amount two digits. */
+function formatUsd(usd: number): string {
+  if (usd === 0 || usd >= 0.1) return cents.format(usd);
+  return `$${usd.toFixed(Math.min(8, Math.max(4, 1 - Math.floor(Math.log10(usd)))))}`;
+}
 
 /** With calls that could not be priced it is a lower bound, and without any that could it is unknown. */
 export function formatCost({ usd, unpricedCalls }: Cost): string {

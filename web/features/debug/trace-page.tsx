@@ -22,7 +22,7 @@ export function TracePage() {
     queryFn: () => api.get<Owner>(`/api/traces/${encodeURIComponent(traceId)}/owner`),
     placeholderData: (previous, query) => (query?.queryKey[2] === traceId ? previous : undefined),
   });
-  if (!first && !owner.data) {
+  if (!first && owner.error) {
     return (
       <>
         <PageHeader title="Trace" />

@@ -1,6 +1,7 @@
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import { addCost, NO_COST } from "../../../server/trace/cost.ts";
 import { select } from "../../state/selection.ts";
+import { setParams } from "../../state/url.ts";
 import { Button } from "../../ui/button.tsx";
 import { formatCost, formatCount, formatDuration, formatTime, formatUsage } from "../../ui/format.ts";
 import { RunStatusIcon } from "../../ui/run-status.tsx";
@@ -11,6 +12,11 @@ import { selectSpan, useSelectedSpan } from "./selected-span.ts";
 import { TRACE_ACTIONS, type TraceActionProps } from "./trace-actions.tsx";
 import { useHotkey } from "./use-hotkey.ts";
 import { useRemarks } from "./use-remarks.ts";
+
+function inTimeline(changeSelection: () => void): void {
+  setParams({ view: undefined });
+  changeSelection();
+}
 
 /** One line: how the run ended, what it took, and what can be done with it. */
 export function TraceSummary({ trace, isPage }: TraceActionProps) {
@@ -42,7 +48,7 @@ export function TraceSummary({ trace, isPage }: TraceActionProps) {
           variant="ghost"
           icon={TriangleAlert}
           className="-mx-1.5 text-warning!"
-          onClick={() => select(undefined)}
+          onClick={() => inTimeline(() => select(undefined))}
         >
           {formatCount(remarks.length, "finding")}
         </Button>
@@ -59,7 +65,8 @@ export function TraceSummary({ trace, isPage }: TraceActionProps) {
 function ErrorsButton({ trace: { tree, failures } }: { trace: OpenTrace }) {
   const { causes } = failures;
   const selected = useSelectedSpan(tree);
-  const goToNext = () => selectSpan(tree, causes[(causes.indexOf(selected as never) + 1) % causes.length]);
+  const next = causes[(selected ? causes.indexOf(selected) + 1 : 0) % causes.length];
+  const goToNext = () => inTimeline(() => selectSpan(tree, next));
   useHotkey("e", goToNext);
   return (
     <Tooltip content="Go to the first cause, then to the next (E)">

@@ -1,5 +1,4 @@
 import type { ComponentType } from "react";
-import { Loading } from "../../ui/spinner.tsx";
 import { Inspector } from "../inspector/inspector.tsx";
 import { Timeline } from "../timeline/timeline.tsx";
 import { MasterDetail } from "./master-detail.tsx";
@@ -32,8 +31,9 @@ const InspectedTimeline = inspected(Timeline);
 
 function TimelineView({ trace }: { trace: OpenTrace }) {
   if (!trace.traceId) return <NoTrace hasRun />;
-  if (trace.tree.nodes.length > 0) return <InspectedTimeline trace={trace} />;
-  return trace.isLoading || trace.run?.status === "running" ? <Loading /> : <NoSpans />;
+  // The frame stands before the spans arrive, so that they have only their rows to render.
+  const expectsSpans = trace.isLoading || trace.run?.status === "running";
+  return expectsSpans || trace.tree.nodes.length > 0 ? <InspectedTimeline trace={trace} /> : <NoSpans />;
 }
 
 /** The tabs of a trace. The first is the default. */

@@ -51,6 +51,9 @@ export function SpanAttributes({ span }: { span: Span }) {
     "Trace id": span.traceId,
     Kind: KINDS[span.kind] ?? span.kind,
     Started: new Date(toMs(span.startNs)).toISOString(),
+    "Attributes that the sender dropped": span.droppedAttributesCount || undefined,
+    "Events that the sender dropped": span.droppedEventsCount || undefined,
+    "Links that the sender dropped": span.droppedLinksCount || undefined,
     Scope: [scope.name, scope.version].filter(Boolean).join(" "),
   };
   const sorted = Object.entries(span.attributes).sort(([a], [b]) => a.localeCompare(b));

@@ -1,6 +1,10 @@
+import { explain } from "../../../server/protocol/failure.ts";
+import type { Run } from "../../../server/protocol/run.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
+import { useRun } from "../../state/use-run.ts";
 import { formatDuration } from "../../ui/format.ts";
 import type { OpenTrace } from "../debug/open-trace.ts";
+import { ErrorView } from "./error-view.tsx";
 import { Paged } from "./paged.tsx";
 import { Section } from "./section.tsx";
 import { SpanError } from "./span-error.tsx";
@@ -32,4 +36,10 @@ export function Causes({ trace }: { trace: OpenTrace }) {
       )}
     </>
   );
+}
+
+/** Why a run ended badly when none of its spans failed, as when its process was killed. */
+export function RunError({ run: { id, status } }: { run: Run }) {
+  const { error } = useRun(status === "failed" || status === "interrupted" ? id : undefined).view;
+  return error && <ErrorView type={error.type} message={explain(error)} />;
 }

@@ -1,4 +1,5 @@
 import { useMemo } from "react";
+import { DEBUG_TAGS } from "../../../server/protocol/debug.ts";
 import { selfTimeOf, splitTime } from "../../../server/trace/time.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
 import { formatDuration } from "../../ui/format.ts";
@@ -18,7 +19,7 @@ export function TimeSplit({ trace: { tree, totals } }: { trace: OpenTrace }) {
     { label: "The rest", value: split.other, color: "routing" },
   ];
   return (
-    <Section title="Where the time went">
+    <Section title="Where the time went" aside={split.model > 0 && split.tools > 0 && "overlaps count once"}>
       <ShareBar shares={shares} format={formatDuration} />
     </Section>
   );
@@ -30,7 +31,7 @@ export function SlowestSpans({ trace: { tree, totals, waits } }: { trace: OpenTr
     const slowest: { node: SpanNode; selfMs: number }[] = [];
     for (const node of tree.nodes) {
       // Their own time is spent waiting for a person.
-      if (waits.length > 0 && (node.row.name === "workflow.session" || node.row.tags?.["devui.waiting"])) continue;
+      if (waits.length > 0 && (node.row.name === "workflow.session" || node.row.tags?.[DEBUG_TAGS.WAITING])) continue;
       const selfMs = selfTimeOf(node, endMs);
       if (selfMs <= (slowest[SLOWEST_COUNT - 1]?.selfMs ?? 0)) continue;
       slowest.push({ node, selfMs });

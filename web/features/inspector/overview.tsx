@@ -1,7 +1,7 @@
 import { memo, useDeferredValue } from "react";
 import type { OpenTrace } from "../debug/open-trace.ts";
 import { useRemarks } from "../debug/use-remarks.ts";
-import { Causes } from "./overview-causes.tsx";
+import { Causes, RunError } from "./overview-causes.tsx";
 import { Findings } from "./overview-findings.tsx";
 import { SlowestSpans, TimeSplit } from "./overview-time.tsx";
 import { Tokens } from "./overview-tokens.tsx";
@@ -22,10 +22,11 @@ export function Overview({ trace }: { trace: OpenTrace }) {
 
 const Answers = memo(({ trace }: { trace: OpenTrace }) => {
   const remarks = useRemarks(trace);
-  if (trace.tree.nodes.length === 0) return <Nothing>Select a row to inspect it.</Nothing>;
+  if (!trace.traceId) return <Nothing>Select a row to inspect it.</Nothing>;
+  if (trace.tree.nodes.length === 0) return null;
   return (
     <>
-      {trace.failures.causes.length > 0 && <Causes trace={trace} />}
+      {trace.failures.causes.length > 0 ? <Causes trace={trace} /> : trace.run && <RunError run={trace.run} />}
       {remarks.length > 0 && <Findings remarks={remarks} />}
       <TimeSplit trace={trace} />
       {trace.billed.length > 0 && <Tokens trace={trace} />}

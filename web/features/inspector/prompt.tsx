@@ -9,6 +9,15 @@ import { Section } from "./section.tsx";
 import { ShareBar } from "./share-bar.tsx";
 import { MessageFrame, PlainText, Transcript } from "./transcript.tsx";
 
+const PREVIEW_LENGTH = 300;
+
+const Summary = ({ title, preview }: { title: string; preview: string }) => (
+  <span className="truncate">
+    {title}
+    <span className="font-normal">: {preview.slice(0, PREVIEW_LENGTH)}</span>
+  </span>
+);
+
 /** A prompt as the model got it, with what it had seen before folded. */
 export function Prompt({ content: { instructions, toolDefinitions, inputMessages = [] } }: { content: SpanContent }) {
   const history = historyLength(inputMessages);
@@ -16,19 +25,21 @@ export function Prompt({ content: { instructions, toolDefinitions, inputMessages
   const firstShown = Math.max(0, (inputMessages[history]?.role ?? "tool") === "tool" ? history - 1 : history);
   const folded = firstShown > 1 ? firstShown : 0;
   return (
-    <>
+    <div>
       {instructions && (
-        <MessageFrame from="system">
-          <PlainText text={instructions} className="text-muted" />
-        </MessageFrame>
+        <Disclosure summary={<Summary title="Instructions" preview={instructions} />}>
+          <MessageFrame from="system">
+            <PlainText text={instructions} />
+          </MessageFrame>
+        </Disclosure>
       )}
       {toolDefinitions && toolDefinitions.length > 0 && (
         <Disclosure
           summary={
-            <span className="truncate">
-              {formatCount(toolDefinitions.length, "tool definition")}
-              <span className="font-normal">: {toolDefinitions.map(({ name }) => toText(name)).join(", ")}</span>
-            </span>
+            <Summary
+              title={formatCount(toolDefinitions.length, "tool definition")}
+              preview={toolDefinitions.map(({ name }) => toText(name)).join(", ")}
+            />
           }
         >
           <JsonView value={toolDefinitions} />
@@ -39,8 +50,10 @@ export function Prompt({ content: { instructions, toolDefinitions, inputMessages
           <Transcript messages={inputMessages.slice(0, folded)} />
         </Disclosure>
       )}
-      <Transcript messages={inputMessages.slice(folded)} />
-    </>
+      <div className="not-first:mt-1.5">
+        <Transcript messages={inputMessages.slice(folded)} />
+      </div>
+    </div>
   );
 }
 

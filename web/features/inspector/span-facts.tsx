@@ -1,7 +1,7 @@
 import { durationOf } from "../../../server/trace/intervals.ts";
 import { selfTimeOf } from "../../../server/trace/time.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
-import { formatCost, formatDuration, formatTokens } from "../../ui/format.ts";
+import { formatCost, formatDuration, formatTokens, formatUsage } from "../../ui/format.ts";
 import type { OpenTrace } from "../debug/open-trace.ts";
 import { Elapsed } from "./span-label.tsx";
 
@@ -11,18 +11,15 @@ export function SpanFacts({ trace, node }: { trace: OpenTrace; node: SpanNode })
   const usage = trace.usage.get(node);
   const cost = trace.costs?.[node.index];
   const isDone = row.endMs !== undefined;
-  const withPart = (count?: number, ...parts: [number | undefined, string][]) => {
-    const named = parts.flatMap(([part, name]) => (part ? [`${formatTokens(part)} ${name}`] : []));
-    return named.length > 0 ? `${formatTokens(count)} (${named.join(", ")})` : formatTokens(count);
-  };
   const facts = {
     Time: isDone ? formatDuration(durationOf(row, 0)) : <Elapsed sinceMs={row.startMs} />,
     Self: isDone && node.children.length > 0 && formatDuration(selfTimeOf(node, row.endMs ?? 0)),
     Start: `+${formatDuration(row.startMs - trace.totals.startMs)}`,
     "First token": row.firstTokenMs !== undefined && formatDuration(row.firstTokenMs - row.startMs),
-    In: usage && withPart(usage.inputTokens, [usage.cacheReadTokens, "cached"], [usage.cacheWriteTokens, "to cache"]),
-    Out: usage && withPart(usage.outputTokens, [usage.reasoningTokens, "reasoning"]),
-    Tokens: !usage && isDone && row.category === "model" && "unknown",
+    Tokens: usage ? formatUsage(usage) : isDone && row.category === "model" && "unknown",
+    Cached: usage?.cacheReadTokens && formatTokens(usage.cacheReadTokens),
+    "Written to cache": usage?.cacheWriteTokens && formatTokens(usage.cacheWriteTokens),
+    Reasoning: usage?.reasoningTokens && formatTokens(usage.reasoningTokens),
     Cost: cost && formatCost(cost),
     Delivery: row.tags?.["edge_group.delivery_status"]?.toString(),
   };
@@ -30,7 +27,7 @@ export function SpanFacts({ trace, node }: { trace: OpenTrace; node: SpanNode })
     <dl className="flex flex-wrap gap-x-3.5 gap-y-0.5 px-3 text-xs tabular-nums">
       {Object.entries(facts).map(
         ([name, value]) =>
-          value && (
+          !!value && (
             <div key={name} className="flex gap-1">
               <dt className="text-faint">{name}</dt>
               <dd>{value}</dd>

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { DEBUG_TAGS } from "../../../server/protocol/debug.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Boundary } from "../../ui/boundary.tsx";
@@ -15,7 +16,12 @@ import { SpanFacts } from "./span-facts.tsx";
 import { SpanIcon, SpanName } from "./span-label.tsx";
 import { useSpanDetail } from "./use-span-detail.ts";
 
-const STATES = { "devui.cancelled": "Cancelled", "devui.paused": "Paused", "devui.replayed": "Replayed" };
+const STATES = {
+  "devui.cancelled": "Cancelled",
+  "devui.paused": "Paused",
+  [DEBUG_TAGS.REPLAYED]: "Replayed",
+  [DEBUG_TAGS.INJECTED]: "Answered by hand",
+};
 
 export function SpanInspector({ trace, node }: { trace: OpenTrace; node: SpanNode }) {
   const { row } = node;
@@ -48,7 +54,7 @@ export function SpanInspector({ trace, node }: { trace: OpenTrace; node: SpanNod
             Events
           </Tab>
         )}
-        {(counts.logs || tab === "logs") && (
+        {(!!counts.logs || tab === "logs") && (
           <Tab value="logs" count={counts.logs}>
             Logs
           </Tab>

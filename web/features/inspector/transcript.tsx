@@ -10,6 +10,8 @@ import { Paged } from "./paged.tsx";
 
 /** Longer than this, text gets a frame that scrolls. */
 const INLINE_LENGTH = 1500;
+/** Arguments and results up to this length read well enough without being laid out. */
+const ONE_LINER_LENGTH = 120;
 
 /** Messages exactly as they were sent or received: text is not rendered as markdown. */
 export function Transcript({ messages }: { messages: TranscriptMessage[] }) {
@@ -61,7 +63,8 @@ function Part({ part, toolName }: { part: JsonObject; toolName?: string }) {
       return <PlainText text={toText(part.content)} className="border-l-2 pl-2 text-muted italic" />;
     case "tool_call":
     case "tool_call_response": {
-      const Icon = part.type === "tool_call" ? Wrench : CornerDownRight;
+      const [Icon, value] = part.type === "tool_call" ? [Wrench, part.arguments] : [CornerDownRight, part.response];
+      const text = toText(value);
       return (
         <>
           <p className="flex items-center gap-1.5 font-mono text-xs">
@@ -69,7 +72,11 @@ function Part({ part, toolName }: { part: JsonObject; toolName?: string }) {
             {toolName}
             <span className="truncate text-2xs text-faint">{toText(part.id)}</span>
           </p>
-          <ValueView value={part.type === "tool_call" ? part.arguments : part.response} />
+          {text.length > ONE_LINER_LENGTH ? (
+            <ValueView value={value} />
+          ) : (
+            <PlainText text={text} className="font-mono text-muted text-xs/4.5" />
+          )}
         </>
       );
     }

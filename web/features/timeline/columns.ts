@@ -1,17 +1,35 @@
+const MIN_LABELS = 180;
+const MIN_TRACK = 80;
+const MAX_DEFAULT_LABELS = 600;
+
+/** Which columns there is room for, and their widths in pixels. A column of width 0 is left out. */
 export interface Columns {
-  /** The width of everything to the left of the bars. */
+  /** Everything to the left of the bars. */
   labels: number;
   track: number;
-  /** With room for the operation in names, and for input and output tokens apart. */
-  isRoomy: boolean;
-  /** With room for cost and self time. */
-  isWide: boolean;
+  tokens: number;
+  cost: number;
+  self: number;
+  time: number;
+  /** Names keep their operation. */
+  hasLongNames: boolean;
+  /** Input and output tokens stand apart. */
+  splitsTokens: boolean;
 }
 
-export function columnsFor(width: number): Columns {
-  const labels = Math.round(Math.min(580, Math.max(232, width * 0.6)));
-  return { labels, track: Math.max(0, width - labels), isRoomy: labels >= 320, isWide: labels >= 460 };
+/** `share` is the part of the width that the user has dragged the labels to. */
+export function columnsFor(width: number, hasUsage: boolean, share?: number): Columns {
+  const wanted = share ? width * share : Math.min(MAX_DEFAULT_LABELS, width * 0.6);
+  const labels = Math.round(Math.max(MIN_LABELS, Math.min(wanted, width - MIN_TRACK)));
+  const splitsTokens = labels >= 560;
+  return {
+    labels,
+    track: Math.max(0, width - labels),
+    tokens: !hasUsage ? 0 : splitsTokens ? 92 : 46,
+    cost: hasUsage && labels >= 400 ? 60 : 0,
+    self: labels >= (hasUsage ? 460 : 400) ? 54 : 0,
+    time: 54,
+    hasLongNames: labels >= (hasUsage ? 320 : 300),
+    splitsTokens,
+  };
 }
-
-export const CELL = "shrink-0 truncate pl-1.5 text-right tabular-nums";
-export const tokensCell = ({ isWide }: Columns): string => (isWide ? "w-22" : "w-11");

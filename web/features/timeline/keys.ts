@@ -18,6 +18,7 @@ export const SHORTCUTS = [
   ["+ −", "Zoom; also Ctrl and the wheel, or drag across the axis"],
   ["A D", "Pan; also drag the bars"],
   ["F", "Zoom to the span; also double-click"],
+  ["V", "Zoom to the rows in view"],
   ["0", "Zoom to the whole trace"],
   ["Esc", "Back to the overview"],
 ];
@@ -54,6 +55,7 @@ export function onTreeKey(event: KeyboardEvent, state: TimelineState): void {
     a: () => viewport.panBy(-0.2),
     d: () => viewport.panBy(0.2),
     f: () => selected && viewport.zoomTo(intervalOf(selected.row, Date.now())),
+    v: state.zoomToRowsInView,
     0: () => viewport.reset(),
     escape: () => select(undefined),
   };

@@ -1,3 +1,4 @@
+import { DEBUG_TAGS } from "../../../server/protocol/debug.ts";
 import { endOf, type Interval } from "../../../server/trace/intervals.ts";
 import { senderOf, sourcesOf } from "../../../server/trace/links.ts";
 import type { SpanRow } from "../../../server/trace/row.ts";
@@ -19,14 +20,14 @@ export interface Scene {
   selected?: SpanNode;
   /** The spans that link to the selected one. */
   followers: SpanNode[];
-  /** Each span's stretches of the critical path, when that is shown. */
-  critical?: Map<SpanNode | undefined, Interval[]>;
+  /** Each row's stretches of the critical path, when that is shown. */
+  critical?: Map<number, Interval[]>;
 }
 
 type Project = (atMs: number) => number;
 
 export const colorOf = (row: SpanRow): string =>
-  row.error ? "danger" : row.tags?.["devui.waiting"] ? "warning" : row.category;
+  row.error ? "danger" : row.tags?.[DEBUG_TAGS.WAITING] ? "warning" : row.category;
 
 export function paintRows(brush: Brush, scene: Scene): void {
   const { context, frame, width, height, color } = brush;
@@ -40,9 +41,9 @@ export function paintRows(brush: Brush, scene: Scene): void {
   paintWaits(brush, x, scene.waits);
 
   for (const node of shown) {
-    paintBar(brush, x, node.row, middleOf(node), critical ? 0.3 : 1);
+    paintBar(brush, x, node.row, middleOf(node), critical ? 0.25 : 1);
     context.fillStyle = color(colorOf(node.row));
-    for (const { startMs, endMs } of critical?.get(node) ?? []) {
+    for (const { startMs, endMs } of critical?.get(rows.rowOf[node.index]) ?? []) {
       context.fillRect(x(startMs), middleOf(node) - BAR_HEIGHT / 2, x(endMs) - x(startMs), BAR_HEIGHT);
     }
   }

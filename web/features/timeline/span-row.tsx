@@ -6,7 +6,8 @@ import { durationOf } from "../../../server/trace/intervals.ts";
 import type { SpanRow as Row } from "../../../server/trace/row.ts";
 import { formatCount, formatDuration, formatTokens, formatUsage } from "../../ui/format.ts";
 import { Elapsed, SpanIcon, SpanName } from "../inspector/span-label.tsx";
-import { CELL, type Columns, tokensCell } from "./columns.ts";
+import { Cell } from "./cell.tsx";
+import type { Columns } from "./columns.ts";
 import { ROW_HEIGHT } from "./paint-rows.ts";
 
 const INDENT = 12;
@@ -33,7 +34,7 @@ export const SpanRow = memo((props: SpanRowProps) => {
   const { row, position, depth, columns, isExpanded, isSelected, isContext, errorsBelow, cost, selfMs } = props;
   const { inputTokens, outputTokens } = props;
   const hasTokens = inputTokens !== undefined || outputTokens !== undefined;
-  const tokens = columns.isWide
+  const tokens = columns.splitsTokens
     ? `${formatTokens(inputTokens)} → ${formatTokens(outputTokens)}`
     : formatTokens((inputTokens ?? 0) + (outputTokens ?? 0));
   return (
@@ -61,7 +62,7 @@ export const SpanRow = memo((props: SpanRowProps) => {
           {isExpanded !== undefined && <ChevronRight className={clsx("size-3", isExpanded && "rotate-90")} />}
         </span>
         <SpanIcon row={row} className="mr-1.5 ml-0.5" />
-        <SpanName row={row} isShort={!columns.isRoomy} className={clsx(isContext && "text-faint")} />
+        <SpanName row={row} isShort={!columns.hasLongNames} className={clsx(isContext && "text-faint")} />
         {errorsBelow > 0 && !row.error && (
           <span
             role="img"
@@ -71,24 +72,17 @@ export const SpanRow = memo((props: SpanRowProps) => {
           />
         )}
         <span className="flex-1" />
-        {(hasTokens || columns.isWide) && (
-          <span
-            title={hasTokens ? formatUsage({ inputTokens, outputTokens }) : undefined}
-            className={clsx(CELL, tokensCell(columns), "text-2xs text-faint")}
-          >
-            {hasTokens && tokens}
-            {hasTokens && <span className="sr-only"> tokens</span>}
-          </span>
+        {hasTokens && (
+          <Cell width={columns.tokens} title={formatUsage({ inputTokens, outputTokens })}>
+            {tokens}
+            <span className="sr-only"> tokens</span>
+          </Cell>
         )}
-        {columns.isWide && <span className={clsx(CELL, "w-16 text-2xs text-faint")}>{cost}</span>}
-        {columns.isWide && (
-          <span className={clsx(CELL, "w-14 text-2xs text-faint")}>
-            {selfMs !== undefined && formatDuration(selfMs)}
-          </span>
-        )}
-        <span className={clsx(CELL, "w-13 text-2xs text-muted")}>
+        {(hasTokens || cost) && <Cell width={columns.cost}>{cost}</Cell>}
+        <Cell width={columns.self}>{selfMs !== undefined && formatDuration(selfMs)}</Cell>
+        <Cell width={columns.time} className="text-muted">
           {row.endMs === undefined ? <Elapsed sinceMs={row.startMs} /> : formatDuration(durationOf(row, 0))}
-        </span>
+        </Cell>
       </div>
     </div>
   );

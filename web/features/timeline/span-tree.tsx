@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type MouseEvent, type RefObject, useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { type MouseEvent, useEffect, useLayoutEffect, useMemo, useRef } from "react";
 import { intervalOf } from "../../../server/trace/intervals.ts";
 import { followersOf } from "../../../server/trace/links.ts";
 import { selfTimeOf } from "../../../server/trace/time.ts";
@@ -16,15 +16,9 @@ import { isSearch } from "./visible-rows.ts";
 
 const OVERSCAN = 8;
 
-interface SpanTreeProps {
-  state: TimelineState;
-  columns: Columns;
-  scroller: RefObject<HTMLDivElement | null>;
-}
-
 /** The rows near the view, and one canvas of their bars that scrolls with them. */
-export function SpanTree({ state, columns, scroller }: SpanTreeProps) {
-  const { trace, rows, selected, viewport, collapsed, critical } = state;
+export function SpanTree({ state, columns }: { state: TimelineState; columns: Columns }) {
+  const { trace, rows, selected, viewport, collapsed, critical, scroller } = state;
   const { tree, waits, usage, failures, costs } = trace;
   const virtualizer = useVirtualizer({
     count: rows.nodes.length,
@@ -95,7 +89,7 @@ export function SpanTree({ state, columns, scroller }: SpanTreeProps) {
               inputTokens={usage.get(node)?.inputTokens}
               outputTokens={usage.get(node)?.outputTokens}
               cost={cost && formatCost(cost)}
-              selfMs={columns.isWide && row.endMs !== undefined ? selfTimeOf(node, row.endMs) : undefined}
+              selfMs={columns.self > 0 && row.endMs !== undefined ? selfTimeOf(node, row.endMs) : undefined}
             />
           );
         })}

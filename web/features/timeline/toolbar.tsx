@@ -10,7 +10,7 @@ import { useHotkey } from "../debug/use-hotkey.ts";
 import { SHORTCUTS } from "./keys.ts";
 import type { TimelineState } from "./use-timeline.ts";
 
-export function Toolbar({ state, focusTree }: { state: TimelineState; focusTree(): void }) {
+export function Toolbar({ state }: { state: TimelineState }) {
   const { trace, rows, filter, selected, changeFilter } = state;
   const input = useRef<HTMLInputElement>(null);
   const [showsKeys, setShowsKeys] = useState(false);
@@ -19,7 +19,7 @@ export function Toolbar({ state, focusTree }: { state: TimelineState; focusTree(
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.nativeEvent.isComposing) return;
-    if (event.key === "ArrowDown" || (event.key === "Escape" && !filter.query)) focusTree();
+    if (event.key === "ArrowDown" || (event.key === "Escape" && !filter.query)) state.scroller.current?.focus();
     if (event.key !== "Enter") return;
     const found = rows.nodes.filter(({ row }) => state.matches(row));
     const next = found.find(({ index }) => index > (selected?.index ?? -1)) ?? found[0];

@@ -1,8 +1,9 @@
-import { useDeferredValue, useEffect, useMemo, useState } from "react";
+import { useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
 import { criticalPath } from "../../../server/trace/critical-path.ts";
-import type { Interval } from "../../../server/trace/intervals.ts";
+import { type Interval, intervalOf, merge } from "../../../server/trace/intervals.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
 import { type OpenTrace, wholeOf } from "../debug/open-trace.ts";
+import { ROW_HEIGHT } from "./paint-rows.ts";
 import { foldsOf } from "./time-scale.ts";
 import { Viewport } from "./viewport.ts";
 import { DEFAULT_FILTER, matcherOf, visibleRows } from "./visible-rows.ts";
@@ -13,6 +14,7 @@ export type TimelineState = ReturnType<typeof useTimeline>;
 export function useTimeline(trace: OpenTrace, selected: SpanNode | undefined) {
   const { tree, totals, waits } = trace;
   const [viewport] = useState(() => new Viewport());
+  const scroller = useRef<HTMLDivElement>(null);
   const [filter, setFilter] = useState(DEFAULT_FILTER);
   const [collapsed, setCollapsed] = useState<ReadonlySet<string>>(new Set());
   const [foldsWaits, setFoldsWaits] = useState(true);
@@ -26,14 +28,17 @@ export function useTimeline(trace: OpenTrace, selected: SpanNode | undefined) {
   const folds = useMemo(() => (foldsWaits ? foldsOf(tree, waits) : []), [tree, waits, foldsWaits]);
   viewport.extent = { startMs: totals.startMs, endMs: totals.endMs, folds };
 
+  const path = useMemo(() => showsCritical && criticalPath(tree, wholeOf(totals)), [tree, totals, showsCritical]);
   const critical = useMemo(() => {
-    if (!showsCritical) return undefined;
-    const byNode = new Map<SpanNode | undefined, Interval[]>();
-    for (const segment of criticalPath(tree, wholeOf(totals))) {
-      if (!byNode.get(segment.node)?.push(segment)) byNode.set(segment.node, [segment]);
+    if (!path) return undefined;
+    // A collapsed row stands in for the spans inside it.
+    const byRow = new Map<number, Interval[]>();
+    for (const segment of path) {
+      const position = segment.node ? rows.rowOf[segment.node.index] : -1;
+      if (!byRow.get(position)?.push(segment)) byRow.set(position, [segment]);
     }
-    return byNode;
-  }, [tree, totals, showsCritical]);
+    return byRow;
+  }, [path, rows]);
 
   // A span that is selected from elsewhere opens its ancestors.
   // biome-ignore lint/correctness/useExhaustiveDependencies: only a new selection does, not a new tree
@@ -44,7 +49,7 @@ export function useTimeline(trace: OpenTrace, selected: SpanNode | undefined) {
   }, [selected?.row.id]);
 
   return {
-    ...{ trace, selected, viewport, rows, matches, critical, filter, collapsed, foldsWaits, setFoldsWaits },
+    ...{ trace, selected, scroller, viewport, rows, matches, critical, filter, collapsed, foldsWaits, setFoldsWaits },
     toggleCritical: () => setShowsCritical(!showsCritical),
     changeFilter(changes: Partial<typeof filter>) {
       setFilter({ ...filter, ...changes });
@@ -55,6 +60,15 @@ export function useTimeline(trace: OpenTrace, selected: SpanNode | undefined) {
       const next = new Set(collapsed);
       if (!next.delete(row.id)) next.add(row.id);
       setCollapsed(next);
+    },
+    zoomToRowsInView() {
+      const { scrollTop = 0, clientHeight = 0 } = scroller.current ?? {};
+      const inView = rows.nodes.slice(scrollTop / ROW_HEIGHT, (scrollTop + clientHeight) / ROW_HEIGHT + 1);
+      // An open branch lasts until its last row, which may be far below.
+      const leaves = inView.filter(({ index, row }) => !rows.isBranch[index] || collapsed.has(row.id));
+      const covered = merge(leaves.map(({ row }) => intervalOf(row, Date.now())));
+      const last = covered.at(-1);
+      if (last) viewport.zoomTo({ startMs: covered[0].startMs, endMs: last.endMs });
     },
     expandAll: () => setCollapsed(new Set()),
     /** Keeps the roots open, since one closed row would say nothing. */
