@@ -1,12 +1,24 @@
 import tailwind from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type Plugin } from "vitest/config";
+import { writeNotices } from "./server/packaging/notices.mjs";
+
+/** Stylesheets pull these in, so they are not among the modules. */
+const STYLE_PACKAGES = ["tailwindcss", "@fontsource-variable/inter", "@fontsource-variable/jetbrains-mono"];
+
+const notices: Plugin = {
+  name: "notices",
+  writeBundle({ dir }) {
+    const styles = STYLE_PACKAGES.map((name) => `node_modules/${name}`);
+    writeNotices(`${dir}/THIRD-PARTY-NOTICES.md`, [...this.getModuleIds(), ...styles]);
+  },
+};
 
 export default defineConfig({
   root: "web",
   // Relative asset URLs let the app live under any path prefix.
   base: "./",
-  plugins: [react(), tailwind()],
+  plugins: [react(), tailwind(), notices],
   build: {
     outDir: "../dist/web",
     emptyOutDir: true,

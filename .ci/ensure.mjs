@@ -20,6 +20,9 @@ const steps = {
     if (isOlder("dist/cli.js", server)) run("npm run build:server");
     if (isOlder("dist/web/index.html", [...server, ...filesIn("web")])) run("npm run build:web");
   },
+  types() {
+    if (isOlder("dist/types/server/index.d.ts", ["dist/cli.js"])) run("npm run build:types");
+  },
   async chromium() {
     const { chromium } = await import("@playwright/test");
     if (findChromium() || existsSync(chromium.executablePath())) return;

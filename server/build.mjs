@@ -1,11 +1,13 @@
 // Bundles the command, the library and the worker. They share chunks, and what is loaded lazily stays apart.
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+import { anyApiVersion } from "./packaging/any-api-version.mjs";
+import { writeNotices } from "./packaging/notices.mjs";
 
 const { dependencies, peerDependencies = {} } = JSON.parse(readFileSync("package.json", "utf8"));
 
 rmSync("dist/chunks", { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: {
     cli: "server/cli/main.ts",
     index: "server/index.ts",
@@ -30,5 +32,8 @@ await build({
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
+  plugins: [anyApiVersion],
+  metafile: true,
   logLevel: "warning",
 });
+writeNotices("dist/THIRD-PARTY-NOTICES.md", Object.keys(metafile.inputs));

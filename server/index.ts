@@ -6,7 +6,7 @@ export type { CheckOptions, ServeOptions, Server };
 
 /** Starts the DevUI. Its code loads only now, so a program that just uses the runtime does not pay for it. */
 export async function serve(options?: ServeOptions): Promise<Server> {
-  return (await import("./cli/serve.ts")).serve(options);
+  return (await import("./cli/embedded.ts")).serveEmbedded(options);
 }
 
 /** Replays a saved run on today's code, as `devui test` does. Rejects with the differences, if there are any. */

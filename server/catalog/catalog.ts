@@ -46,7 +46,7 @@ export class Catalog extends EventEmitter<CatalogEvents> {
     super();
     this.#capture = capture;
     if (folder?.reload) this.#watcher = new Watcher((touched) => this.#onTouched(touched));
-    this.#scan();
+    this.scan();
   }
 
   get isTracing(): boolean {
@@ -106,7 +106,7 @@ export class Catalog extends EventEmitter<CatalogEvents> {
 
   #entry(id: string): Entry {
     // The file may be newer than the watcher's last report.
-    if (!this.#entries.has(id) && this.#watcher) this.#scan();
+    if (!this.#entries.has(id) && this.#watcher) this.scan();
     const entry = this.#entries.get(id);
     if (entry) return entry;
     throw new Refusal(404, "entity_not_found", `There is no entity "${id}". GET /v1/entities lists those there are.`);
@@ -160,7 +160,8 @@ export class Catalog extends EventEmitter<CatalogEvents> {
     return this.#inspectPorts.get(id);
   }
 
-  #scan(): void {
+  /** Brings the list up to date with the folder. */
+  scan(): void {
     if (!this.folder) return;
     const before = JSON.stringify(this.#discovery);
     this.#discovery = discover(this.folder.directory);
@@ -185,7 +186,7 @@ export class Catalog extends EventEmitter<CatalogEvents> {
   }
 
   #onTouched(touched: Set<string>): void {
-    this.#scan();
+    this.scan();
     for (const entry of this.#entries.values()) {
       const { folders, haveChanged } = entry.inputs;
       // The file or package that an import could not find may have appeared.

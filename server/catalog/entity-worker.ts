@@ -8,6 +8,7 @@ import { LoadError, locate } from "./load-error.ts";
 const LOAD_LIMIT_MS = 60_000;
 /** How long a worker has to obey a cancel or a close before it is killed. */
 const GRACE_MS = 1000;
+const CLEANUP_MS = 10_000;
 const IDLE_LIMIT_MS = 10 * 60_000;
 
 export interface Loaded {
@@ -118,6 +119,9 @@ export class EntityWorker {
       case "broken":
         this.#cause = message.error;
         this.close();
+        break;
+      case "cleaning":
+        this.#setTimer(CLEANUP_MS, () => this.#kill("Its cleanup hooks took too long."));
         break;
       case "checked":
         this.#checks.shift()?.(message.objection);

@@ -2,6 +2,7 @@
 import { Command } from "commander";
 import { VERSION } from "../protocol/version.ts";
 import { addDebugCommands } from "./commands/index.ts";
+import { addInitCommand } from "./init-command.ts";
 import { addServeCommand } from "./serve-command.ts";
 
 const program = new Command("devui")
@@ -11,6 +12,7 @@ const program = new Command("devui")
   .showHelpAfterError("Run devui --help for the options.");
 
 addServeCommand(program);
+addInitCommand(program);
 addDebugCommands(program);
 
 await program.parseAsync().catch((error: Error) => program.showHelpAfterError(false).error(`devui: ${error.message}`));

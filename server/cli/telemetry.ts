@@ -14,13 +14,20 @@ interface Wiring {
 
 /** Wires telemetry out. Nothing of OTLP loads unless it is configured. */
 export async function startTelemetry(wiring: Wiring) {
-  const destinations = destinationsOf(wiring.env, wiring.options.exportTo);
+  const env = isExportedByHostApp(wiring) ? { ...wiring.env, OTEL_TRACES_EXPORTER: "none" } : wiring.env;
+  const destinations = destinationsOf(env, wiring.options.exportTo);
   const forwardsContent = destinations.length > 0 && flagOf(wiring.env.ENABLE_SENSITIVE_DATA) === true;
   if (destinations.length > 0) await startForwarding(destinations, forwardsContent, wiring);
   return {
     capture: { forwardsContent, forwards: destinations.map(({ signal }) => signal) },
     bannerLines: (isTracing: boolean) => exportLines(destinations, forwardsContent, isTracing),
   };
+}
+
+/** An app's own provider reads the same variables and gets the spans of live entities, so they would arrive twice. */
+function isExportedByHostApp({ options, env }: Wiring): boolean {
+  const registered = (globalThis as Record<symbol, { trace?: unknown }>)[Symbol.for("opentelemetry.js.api.1")];
+  return registered?.trace !== undefined && !options.entitiesDir && !options.exportTo?.length && !env.OTLP_ENDPOINT;
 }
 
 async function startForwarding(destinations: Destination[], withContent: boolean, wiring: Wiring) {

@@ -17,6 +17,7 @@ import { metaRoutes } from "./routes/meta.ts";
 import { openApiRoutes } from "./routes/openapi.ts";
 import { pageRoutes } from "./routes/pages.ts";
 import { responseRoutes } from "./routes/responses.ts";
+import { sampleRoutes } from "./routes/samples.ts";
 import { sourceRoutes } from "./routes/source.ts";
 import { toolRoutes } from "./routes/tools.ts";
 import { traceRoutes } from "./routes/traces.ts";
@@ -28,6 +29,7 @@ const ROUTES = [
   responseRoutes,
   conversationRoutes,
   entityRoutes,
+  sampleRoutes,
   traceRoutes,
   toolRoutes,
   sourceRoutes,

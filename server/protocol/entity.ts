@@ -64,3 +64,6 @@ export interface EntityList {
   directory?: string;
   skipped?: { file: string; reason: string }[];
 }
+
+/** An entity that comes with the package, to be copied into the user's folder. */
+export type Sample = Pick<Entity, "id" | "kind" | "name" | "description">;

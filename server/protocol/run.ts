@@ -1,5 +1,6 @@
 import type { RunEvent, RunStatus } from "./events.ts";
 import type { JsonObject } from "./json.ts";
+import type { ModelCall } from "./requests.ts";
 import type { Usage } from "./usage.ts";
 
 /** A run without its log, for lists. Times are Unix milliseconds. */
@@ -23,6 +24,8 @@ export interface Run {
   workflowId?: string;
   /** The run that this one was forked from. */
   parentRunId?: string;
+  /** In proxy mode. */
+  modelCall?: ModelCall;
   /** How the debugger made it. A rerun is live from the start. */
   origin?: "replay" | "fork" | "rerun";
   /** Started from the developer's UI, so breakpoints hold for it. */

@@ -92,4 +92,5 @@ export type FromWorker<Report> =
   | /** Checks are answered in the order in which they were asked. */ { type: "checked"; objection?: Objection }
   | { type: "tools"; tools?: ToolInfo[]; error?: Failure }
   | { type: "reports"; reports: Report[] }
+  | /** Its runs have ended, and it is calling cleanup hooks. */ { type: "cleaning" }
   | { type: "closed" };

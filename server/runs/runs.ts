@@ -93,15 +93,15 @@ export class Runs {
     conversationId,
     visitor,
     traceParent,
-    modelCall,
     tool,
     api,
     marks,
+    modelCall = marks?.parentRunId ? this.store.runs.get(marks.parentRunId)?.modelCall : undefined,
     notes = [],
   }: StartRequest): Promise<Cycle> {
     const version = await this.catalog.acquire(entityId);
     const runId = newId();
-    await checkInput(version, { runId, conversationId: conversationId ?? "", input, history: [], modelCall, tool });
+    await checkInput(version, { runId, conversationId: conversationId ?? "", input, history: [], tool });
 
     // Nothing waits from here on, so two requests cannot both pass these checks.
     const title = titleOf(input);
@@ -127,6 +127,7 @@ export class Runs {
       hadErrors: false,
       traceId: trace?.traceId,
       codeVersion: version.codeVersion,
+      modelCall,
       ...marks,
     };
     const writer = new RunWriter(run, this.store, this.feed);

@@ -10,6 +10,7 @@ export type { AgentInput, AgentOptions, AgentRunOptions, AgentTelemetryOptions }
 export type { AgentResult } from "./agent/result.ts";
 export { type Tool, type ToolContext, ToolError, type ToolOptions, tool } from "./agent/tool.ts";
 export type { ToolSource } from "./agent/tool-source.ts";
+export { type CleanupHook, registerCleanup } from "./cleanup.ts";
 export { type AdoptedAgent, adopt } from "./frameworks/adopt.ts";
 export type { AgentFunction, FunctionContext } from "./frameworks/recognise.ts";
 export { type McpOptions, mcp } from "./mcp/mcp.ts";

@@ -28,6 +28,8 @@ export interface DevuiOptions {
   /** Default: `--tracing`. */
   args?: string[];
   env?: NodeJS.ProcessEnv;
+  /** Another copy of the command. */
+  cli?: string;
 }
 
 /** The built command as a real process, with a scripted model and a data folder of its own. */
@@ -123,11 +125,11 @@ export class Devui {
   }
 
   async #launch(port: string): Promise<void> {
-    const { dir = this.project.dir, args = ["--tracing"], env } = this.options;
+    const { dir = this.project.dir, args = ["--tracing"], env, cli = CLI } = this.options;
     this.output = "";
     this.process = spawn(
       process.execPath,
-      [CLI, dir, "--no-open", "--port", port, "--data-dir", this.project.dataDir, ...args],
+      [cli, dir, "--no-open", "--port", port, "--data-dir", this.project.dataDir, ...args],
       {
         cwd: this.project.root,
         env: { ...cleanEnv(), OPENAI_BASE_URL: this.model.url, ...env },

@@ -1,5 +1,6 @@
 import { context, ROOT_CONTEXT } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
+import type { SpanProcessor } from "@opentelemetry/sdk-trace-base";
 import type { RunEvent } from "../protocol/events.ts";
 import { toFailure } from "../protocol/failure.ts";
 import type { CaptureOptions, Job, Objection, Outcome, ToWorker } from "../protocol/worker.ts";
@@ -7,6 +8,7 @@ import { abortable } from "../runtime/abort.ts";
 import { withAmbient } from "../runtime/agent/ambient.ts";
 import { infoOf } from "../runtime/agent/tool.ts";
 import { openSources } from "../runtime/agent/tool-source.ts";
+import { runCleanup } from "../runtime/cleanup.ts";
 import { stopDefaultUpload } from "../runtime/frameworks/openai-agents/upload.ts";
 import type { WorkerMessage } from "../trace/report.ts";
 import type { Adapter, JobContext } from "./adapters/adapter.ts";
@@ -20,6 +22,7 @@ import { Recorder } from "./recorder.ts";
 export class Host {
   readonly outbox: Outbox;
   readonly recorder?: Recorder;
+  #entity: unknown;
   #adapter?: Adapter;
   readonly #running = new Map<string, AbortController>();
   readonly #sessions = new Map<string, DebugSession>();
@@ -29,17 +32,21 @@ export class Host {
   constructor(
     private readonly send: (message: WorkerMessage) => void,
     capture?: CaptureOptions,
+    alsoTo?: SpanProcessor,
   ) {
     this.outbox = new Outbox((reports) => send({ type: "reports", reports }));
     stopDefaultUpload();
     if (!capture) return;
     this.#carryContexts();
-    this.recorder = new Recorder(this.outbox, capture);
+    this.recorder = new Recorder(this.outbox, capture, alsoTo);
   }
 
   async load(getEntity: () => unknown, warnings: string[] = []): Promise<void> {
     try {
-      this.#adapter = await this.#within(undefined, async () => adapt(await getEntity()));
+      this.#adapter = await this.#within(undefined, async () => {
+        this.#entity = await getEntity();
+        return adapt(this.#entity);
+      });
       this.send({
         type: "loaded",
         info: this.#adapter.info,
@@ -147,6 +154,8 @@ export class Host {
     for (const controller of this.#running.values()) controller.abort();
     await Promise.allSettled([...openSources].map((source) => source.close()));
     this.outbox.flush();
+    this.send({ type: "cleaning" });
+    await runCleanup(this.#entity);
     this.send({ type: "closed" });
   }
 }

@@ -39,6 +39,7 @@ export class Recorder implements Panel, SpanProcessor {
   constructor(
     private readonly outbox: Outbox,
     private readonly options: CaptureOptions,
+    alsoTo?: SpanProcessor,
   ) {
     this.showsContent = options.showsContent;
     if (options.forwards?.includes("metrics")) this.measure = this.#addMeasurement;
@@ -47,7 +48,7 @@ export class Recorder implements Panel, SpanProcessor {
       resource: this.#resource,
       sampler: new AlwaysOnSampler(),
       spanLimits: SPAN_LIMITS,
-      spanProcessors: [this],
+      spanProcessors: alsoTo ? [this, alsoTo] : [this],
       idGenerator: {
         // Every root inside a run joins the run's trace, so a run that pauses still has one.
         generateTraceId: () => jobOf(context.active())?.trace?.traceId ?? random.generateTraceId(),

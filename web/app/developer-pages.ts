@@ -1,4 +1,4 @@
-import type { LucideIcon } from "lucide-react";
+import { FlaskConical, type LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
 import { lazyNamed } from "../ui/lazy-named.ts";
 
@@ -13,4 +13,9 @@ interface DeveloperPage {
 /** The pages that user mode does not have. */
 export const DEVELOPER_PAGES: DeveloperPage[] = [
   { path: "/traces/:traceId", page: lazyNamed(() => import("../features/debug/trace-page.tsx"), "TracePage") },
+  {
+    path: "/playground",
+    page: lazyNamed(() => import("../features/playground/playground-page.tsx"), "PlaygroundPage"),
+    link: { label: "Playground", icon: FlaskConical },
+  },
 ];

@@ -1,4 +1,5 @@
 import { navigate, useLocationProperty } from "wouter/use-browser-location";
+import { PROXY_ENTITY } from "../../server/protocol/meta.ts";
 
 /** One parameter of the page's URL. The caller renders again only when that one changes. */
 export const useParam = (name: string): string | undefined =>
@@ -17,7 +18,8 @@ export function setParams(changes: Record<string, string | undefined>, { replace
 /** For `Link` and the router's `navigate`, which add the app's path prefix. */
 export function entityPath(entityId: string, params: { conversation?: string; run?: string } = {}): string {
   const query = new URLSearchParams(Object.entries(params).filter(([, value]) => value)).toString();
-  return `/entities/${encodeURIComponent(entityId)}${query && `?${query}`}`;
+  const page = entityId === PROXY_ENTITY ? "/playground" : `/entities/${encodeURIComponent(entityId)}`;
+  return `${page}${query && `?${query}`}`;
 }
 
 /** The entity whose page is open. */

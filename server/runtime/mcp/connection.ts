@@ -5,13 +5,10 @@ import { explain, toFailure } from "../../protocol/failure.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { Packages } from "../packages.ts";
+import type { McpAddress } from "./mcp.ts";
 
 const SDK = "@modelcontextprotocol/sdk";
 const STDERR_KEPT = 1000;
-
-export type McpAddress =
-  | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
-  | { url: string | URL; headers?: Record<string, string> };
 
 export interface Connection {
   listTools(): Promise<McpTool[]>;

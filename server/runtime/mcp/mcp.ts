@@ -2,7 +2,11 @@ import type { CallToolResult, Tool as McpTool } from "@modelcontextprotocol/sdk/
 import type { JsonObject } from "../../protocol/json.ts";
 import { type Tool, ToolError } from "../agent/tool.ts";
 import { openSources, type ToolSource } from "../agent/tool-source.ts";
-import type { Connection, McpAddress } from "./connection.ts";
+import type { Connection } from "./connection.ts";
+
+export type McpAddress =
+  | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
+  | { url: string | URL; headers?: Record<string, string> };
 
 export type McpOptions = McpAddress & {
   /** Names the server in errors and on the entity's page. Default: its command or host. */

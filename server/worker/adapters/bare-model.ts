@@ -8,7 +8,11 @@ import { adaptAgent } from "./agent.ts";
 
 /** Proxy mode: each job names a model, and runs as an agent without tools. */
 export class BareModel implements Adapter {
-  readonly info: EntityInfo = { kind: "agent", name: "Playground", description: "A bare model, without tools." };
+  readonly info: EntityInfo = {
+    kind: "agent",
+    name: "Playground",
+    description: "Send a message to the model above. It has no tools.",
+  };
 
   constructor(
     private readonly apiKey: string,

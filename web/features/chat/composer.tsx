@@ -3,6 +3,7 @@ import { ArrowUp, FileText, Paperclip, Square, X } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef } from "react";
 import type { Entity } from "../../../server/protocol/entity.ts";
 import type { Run } from "../../../server/protocol/run.ts";
+import { useMeta } from "../../state/meta.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { formatBytes } from "../../ui/format.ts";
 import { Notice } from "../../ui/notice.tsx";
@@ -28,7 +29,7 @@ export function Composer({ entity, latest, isSending, error, onSend }: ComposerP
   const stop = useMutation({ mutationFn: cancelRun });
 
   const isRunning = latest?.status === "running";
-  const objection = objectionTo(draft.files);
+  const objection = objectionTo(draft.files, useMeta().ui_mode);
   const canSend = !isRunning && !isSending && !objection && (draft.text.trim() !== "" || draft.files.length > 0);
   const problem = objection ?? error?.message ?? (isRunning ? stop.error?.message : undefined);
 

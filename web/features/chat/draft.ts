@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { MAX_BODY_BYTES } from "../../../server/protocol/meta.ts";
+import { type Mode, maxBodyBytes } from "../../../server/protocol/meta.ts";
 import type { StartRun } from "../../../server/protocol/requests.ts";
 import { formatBytes } from "../../ui/format.ts";
 
@@ -11,7 +11,7 @@ export interface Draft {
 export const EMPTY_DRAFT: Draft = { text: "", files: [] };
 
 /** Base64 grows a file by a third, and the text needs room too. */
-const MAX_FILE_BYTES = (MAX_BODY_BYTES * 3) / 4 - 1024 ** 2;
+const maxFileBytes = (mode: Mode): number => (maxBodyBytes(mode) * 3) / 4 - 1024 ** 2;
 
 /** One per entity, so that looking at something else loses nothing. */
 const useDrafts = create<Map<string, Draft>>(() => new Map());
@@ -28,10 +28,10 @@ export const attach = (entityId: string, added: File[]): void =>
   editDraft(entityId, ({ files }) => ({ files: [...files, ...added] }));
 
 /** Why these files cannot be sent, if so. */
-export function objectionTo(files: File[]): string | undefined {
+export function objectionTo(files: File[], mode: Mode): string | undefined {
   const bytes = files.reduce((sum, file) => sum + file.size, 0);
-  if (bytes <= MAX_FILE_BYTES) return undefined;
-  return `The attachments come to ${formatBytes(bytes)}, and a message holds ${formatBytes(MAX_FILE_BYTES)}. Remove some.`;
+  if (bytes <= maxFileBytes(mode)) return undefined;
+  return `The attachments come to ${formatBytes(bytes)}, and a message holds ${formatBytes(maxFileBytes(mode))}. Remove some.`;
 }
 
 export async function inputOf({ text, files }: Draft): Promise<StartRun["input"]> {

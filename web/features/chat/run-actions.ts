@@ -1,10 +1,12 @@
 import { useLocation } from "wouter";
 import type { Json } from "../../../server/protocol/json.ts";
+import { PROXY_ENTITY } from "../../../server/protocol/meta.ts";
 import type { AnswerRun, StartRun } from "../../../server/protocol/requests.ts";
 import type { Run } from "../../../server/protocol/run.ts";
 import { api } from "../../api/client.ts";
 import { addRun } from "../../state/conversations.ts";
 import { entityPath } from "../../state/url.ts";
+import { useModelCall } from "../playground/settings.ts";
 
 const runPath = (runId: string) => `/chat/runs/${encodeURIComponent(runId)}`;
 
@@ -19,7 +21,8 @@ export function useStartRun(): (start: StartRun) => Promise<void> {
   const place = () => `${location.pathname} ${new URLSearchParams(location.search).get("conversation")}`;
   return async (start) => {
     const startedFrom = place();
-    const run = await api.post<Run>("/chat/runs", start);
+    const modelCall = start.entityId === PROXY_ENTITY ? useModelCall.getState() : undefined;
+    const run = await api.post<Run>("/chat/runs", { ...start, modelCall });
     addRun(run);
     if (place() !== startedFrom) return;
     navigate(entityPath(run.entityId, { conversation: run.conversationId }), { replace: !!start.conversationId });

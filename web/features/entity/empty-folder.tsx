@@ -1,6 +1,7 @@
 import type { EntityList } from "../../../server/protocol/entity.ts";
 import { CodeView } from "../../ui/code-view.tsx";
 import { SkippedFiles } from "../rail/skipped-files.tsx";
+import { SampleGallery } from "./sample-gallery.tsx";
 
 const FIRST_AGENT = `import { Agent, tool } from "agent-devui";
 import { z } from "zod";
@@ -26,10 +27,19 @@ const Code = ({ children }: { children: string }) => (
 export function EmptyFolder({ directory, skipped = [] }: EntityList) {
   return (
     <div className="mx-auto flex max-w-2xl flex-col gap-3 p-5 text-muted md:pt-[7vh]">
-      <h2 className="font-semibold text-fg text-xl tracking-tight">Write your first agent</h2>
+      {directory && (
+        <>
+          <h2 className="font-semibold text-fg text-xl tracking-tight">Start from a sample</h2>
+          <p>
+            There are no agents or workflows in <Code>{directory}</Code> yet. Pick one to copy there. They run without a
+            key.
+          </p>
+          <SampleGallery />
+        </>
+      )}
+      <h2 className="font-semibold text-fg text-xl tracking-tight not-first:mt-6">Write your first agent</h2>
       <p>
-        There are no agents or workflows in <Code>{directory ?? "the folder"}</Code> yet. Save this there as{" "}
-        <Code>game.ts</Code>, and it appears in the sidebar. Nothing needs installing.
+        Save this in the folder as <Code>game.ts</Code>, and it appears in the sidebar. Nothing needs installing.
       </p>
       <CodeView text={FIRST_AGENT} className="rounded-lg border bg-sunken text-fg" />
       <p>

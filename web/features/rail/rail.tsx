@@ -1,15 +1,18 @@
 import { type LucideIcon, Monitor, Moon, PanelLeft, Search, Sun } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
+import { PROXY_ENTITY } from "../../../server/protocol/meta.ts";
 import { useEntities } from "../../state/entities.ts";
 import { useIsDeveloper } from "../../state/meta.ts";
 import { type Theme, usePreferences } from "../../state/preferences.ts";
+import { useParam } from "../../state/url.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Drawer } from "../../ui/dialog.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { formatCount } from "../../ui/format.ts";
 import { Logo } from "../../ui/logo.tsx";
 import { Menu, MenuItem } from "../../ui/menu.tsx";
+import { ConversationList } from "./conversation-list.tsx";
 import { EntityList } from "./entity-list.tsx";
 import { RailLink } from "./rail-link.tsx";
 import { closeDrawer, useRailToggle } from "./rail-toggle.ts";
@@ -68,6 +71,7 @@ function RailContent({ links, onHide }: { links: PageLink[]; onHide: () => void 
       )}
       <div className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
         <EntityList entities={entities} filter={filter} />
+        {isDeveloper && location === "/playground" && <PlaygroundHistory />}
         {entities.length > 0 && skipped.length > 0 && (
           <Disclosure summary={`${formatCount(skipped.length, "file")} skipped`} className="px-1.5">
             <SkippedFiles skipped={skipped} className="text-xs" />
@@ -85,6 +89,15 @@ function RailContent({ links, onHide }: { links: PageLink[]; onHide: () => void 
         </div>
       )}
     </nav>
+  );
+}
+
+function PlaygroundHistory() {
+  return (
+    <section aria-label="Playground">
+      <h2 className="section-title px-1.5 pt-3 pb-1">Playground</h2>
+      <ConversationList entityId={PROXY_ENTITY} currentId={useParam("conversation")} />
+    </section>
   );
 }
 
