@@ -9,6 +9,7 @@ import { installGate } from "./gate.ts";
 import { liveRoutes } from "./live.ts";
 import { limitRequests } from "./request-rate.ts";
 import { chatRoutes } from "./routes/chat.ts";
+import { checkpointRoutes } from "./routes/checkpoints.ts";
 import { conversationRoutes } from "./routes/conversations.ts";
 import { costRoutes } from "./routes/costs.ts";
 import { debugRoutes } from "./routes/debug.ts";
@@ -26,6 +27,7 @@ import type { App, Services } from "./services.ts";
 const ROUTES = [
   metaRoutes,
   chatRoutes,
+  checkpointRoutes,
   responseRoutes,
   conversationRoutes,
   entityRoutes,

@@ -6,7 +6,7 @@ import type { ApiCall, RunEvent, RunInput } from "../protocol/events.ts";
 import { Refusal, toFailure } from "../protocol/failure.ts";
 import type { Json } from "../protocol/json.ts";
 import type { Conversation, Run } from "../protocol/run.ts";
-import type { Job } from "../protocol/worker.ts";
+import type { Job, SavedCheckpoint } from "../protocol/worker.ts";
 import type { Store } from "../store/store.ts";
 import type { Report } from "../trace/report.ts";
 import { chainTo } from "./checkpoints.ts";
@@ -33,6 +33,8 @@ export interface StartRequest {
   api?: ApiCall;
   /** Runs this tool in place of the entity. */
   tool?: Job["tool"];
+  /** A fork goes on from here, and only shows `input`. Its new conversation starts with `history`. */
+  from?: { checkpoint: SavedCheckpoint; history: Job["history"] };
 }
 
 /** A run's stretch from a start or a resume to the next halt. */
@@ -98,10 +100,12 @@ export class Runs {
     marks,
     modelCall = marks?.parentRunId ? this.store.runs.get(marks.parentRunId)?.modelCall : undefined,
     notes = [],
+    from,
   }: StartRequest): Promise<Cycle> {
     const version = await this.catalog.acquire(entityId);
     const runId = newId();
-    await checkInput(version, { runId, conversationId: conversationId ?? "", input, history: [], tool });
+    const beginning = from ? { checkpoints: [from.checkpoint] } : { input };
+    await checkInput(version, { runId, conversationId: conversationId ?? "", ...beginning, history: [], tool });
 
     // Nothing waits from here on, so two requests cannot both pass these checks.
     const title = titleOf(input);
@@ -132,10 +136,22 @@ export class Runs {
     };
     const writer = new RunWriter(run, this.store, this.feed);
     const touched = { ...conversation, entityId, title: conversation.title || title, updatedAt: at };
-    writer.write({ events: [{ type: "run_started", at, input, api }, ...notes] }, () =>
-      this.store.conversations.save(touched, visitor),
+    writer.write(
+      { events: [{ type: "run_started", at, input, api }, ...notes], checkpoints: beginning.checkpoints ?? [] },
+      () => {
+        this.store.conversations.save(touched, visitor);
+        if (from) this.store.conversations.setMessages(conversation.id, "", from.history, { isFirstHalt: true });
+      },
     );
-    this.#launch(writer, version, { runId, conversationId: conversation.id, input, history, trace, modelCall, tool });
+    this.#launch(writer, version, {
+      runId,
+      conversationId: conversation.id,
+      ...beginning,
+      history,
+      trace,
+      modelCall,
+      tool,
+    });
     return { run: writer.run, after: 0 };
   }
 

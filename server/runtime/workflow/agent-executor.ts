@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { encode } from "../../protocol/codec.ts";
-import { type Message, textMessage } from "../../protocol/message.ts";
+import type { Message } from "../../protocol/message.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { AgentResult } from "../agent/result.ts";
 import { type OutputOf, plainSchema, type Schema } from "../schema.ts";
@@ -37,9 +37,8 @@ export interface AgentExecutorOptions {
 export interface TurnHooks {
   /** Returns false to skip the turn. */
   beforeTurn?(conversation: Message[], ctx: ExecutorContext): MaybeAsync<boolean>;
-  onReply?(response: AgentResponse, ctx: ExecutorContext, turn: AgentResult): MaybeAsync<void>;
-  /** The answer to a request that `onReply` made. Returns the user's next words, if the agent should go on. */
-  onAnswer?(answer: string): string | undefined;
+  /** Returns words for the agent, if it should go on at once. */
+  onReply?(response: AgentResponse, ctx: ExecutorContext, turn: AgentResult): Promise<string | undefined>;
 }
 
 export const textAnswer = (description: string) =>
@@ -118,7 +117,10 @@ export function hookedAgentExecutor(agent: AgentLike, options: AgentExecutorOpti
 
     const conversation = ownState.get<Message[]>("heard", []);
     const response = { executorId: id, text: turn.text, value: undefined as unknown, messages, conversation };
-    if (hooks.onReply) return hooks.onReply(response, ctx, turn);
+    if (hooks.onReply) {
+      const words = await hooks.onReply(response, ctx, turn);
+      return words ? hear(words, ctx) : undefined;
+    }
     response.value = turn.value;
     if (!review) return publish(response, ctx);
     ownState.set("draft", response);
@@ -148,8 +150,7 @@ export function hookedAgentExecutor(agent: AgentLike, options: AgentExecutorOpti
   async function onWords(answer: string, ctx: ExecutorContext): Promise<void> {
     const draft = ctx.ownState.get<AgentResponse>("draft");
     ctx.ownState.delete("draft");
-    const words = draft ? answer : hooks.onAnswer?.(answer);
-    if (words) await hear(textMessage("user", words), ctx);
+    if (answer) await hear(answer, ctx);
     else if (draft) publish(draft, ctx);
   }
 

@@ -1,0 +1,18 @@
+import type { ForkRun } from "../protocol/checkpoint.ts";
+import type { RunEvent } from "../protocol/events.ts";
+import type { Store } from "../store/store.ts";
+import { forkOf, inputOfFork, requireChain } from "./checkpoint-view.ts";
+import type { Cycle, Runs } from "./runs.ts";
+
+/** Starts a run from another's checkpoint. It gets a conversation of its own, so it outlives the original. */
+export function forkCheckpoint(runs: Runs, store: Store, parentRunId: string, request: ForkRun): Promise<Cycle> {
+  const parent = runs.get(parentRunId);
+  const checkpoint = forkOf(requireChain(store.runs.checkpoints(parent), request.checkpointId), request.edits);
+  const [started] = store.runs.events(parent) as (RunEvent & { type: "run_started" })[];
+  return runs.start({
+    entityId: parent.entityId,
+    input: inputOfFork(started.input, checkpoint),
+    marks: { parentRunId },
+    from: { checkpoint, history: store.conversations.historyBefore(parent.conversationId, parentRunId) },
+  });
+}

@@ -1,0 +1,156 @@
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { pendingRequests } from "../protocol/run-view.ts";
+import { REPO } from "../testing/devui.ts";
+import { devuiForTest } from "../testing/fixture.ts";
+import { rowsOf } from "../testing/live-client.ts";
+
+const source = (body) => `
+import { executor, WorkflowBuilder } from "agent-devui";
+import { z } from "zod";
+const relay = (id) => executor({ id, run: (message, ctx) => ctx.send(message) });
+const asker = (id) => executor({
+  id,
+  run: (_, ctx) => ctx.request({ question: id }, z.object({ amount: z.number().max(10) })),
+  onAnswer: ({ amount }, _, ctx) => ctx.send(amount),
+});
+${body}`;
+
+const TWO_QUESTIONS = source(`
+const start = executor({ id: "start", input: z.string(), run(text, ctx) {
+  ctx.state.set("since", new Date(0));
+  ctx.send({ text, at: new Date(0) });
+} });
+const [left, right] = [asker("left"), asker("right")];
+const sum = executor({ id: "sum", run: (amounts, ctx) => ctx.output([amounts, ctx.state.get("since").getTime()]) });
+export default new WorkflowBuilder({ name: "two", start }).addFanOut(start, [left, right]).addFanIn([left, right], sum).build();`);
+
+const nested = (id) =>
+  source(`
+const [first, ask] = [relay("first"), asker("${id}")];
+const child = new WorkflowBuilder({ name: "child", start: first }).addEdge(first, ask).build();
+export default new WorkflowBuilder({ name: "parent", start: child }).build();`);
+
+const outputsOf = (view) => view.items.filter(({ kind }) => kind === "output").map(({ data }) => data);
+const stepsOf = (view) => view.items.filter(({ kind }) => kind === "step").map(({ executorId }) => executorId);
+const post = (devui, run, answers) => devui.fetch(`/chat/runs/${run.id}/answers`, { json: { answers } });
+async function answerFirst(devui, { run, view }, answer) {
+  await devui.json(`/chat/runs/${run.id}/answers`, { answers: { [pendingRequests(view)[0].id]: answer } });
+  return devui.until(run);
+}
+
+describe("a workflow in the DevUI", () => {
+  it("is one run and one trace across a restart, with each request used once", async () => {
+    const devui = await devuiForTest({ files: { "w.ts": TWO_QUESTIONS } });
+    const first = await devui.run("w", { value: "0" });
+    const [left, right] = pendingRequests(first.view);
+    const half = await answerFirst(devui, first, { amount: 1 });
+    expect(pendingRequests(half.view)).toEqual([right]);
+
+    await devui.restart("SIGKILL");
+    const { run } = first;
+    expect((await post(devui, run, { [left.id]: { amount: 1 } })).status).toBe(400);
+    const wrong = await post(devui, run, { [right.id]: { amount: 11 } });
+    expect((await wrong.json()).error.param).toBe("amount");
+    expect((await devui.until(run)).events).toEqual(half.events);
+
+    const { view } = await answerFirst(devui, half, '{"amount": 2}');
+    expect(outputsOf(view)).toEqual([[[1, 2], 0]]);
+    expect(stepsOf(view)).toEqual(["start", "left", "right", "left", "right", "sum"]);
+    const spans = await rowsOf(devui, run.traceId);
+    const named = (name) => spans.filter((span) => span.name === name);
+    const [session, ...otherSessions] = named("workflow.session");
+    expect(otherSessions).toEqual([]);
+    expect(session.events.map(({ name }) => name)).toEqual(["session.started", "session.completed"]);
+    expect(named("workflow.run").map(({ parentId }) => parentId)).toEqual(Array(3).fill(session.id));
+    expect(named("executor.process sum")[0].links).toHaveLength(2);
+  });
+
+  it("forks from a half-filled fan-in, twice, and the forks outlive the original", async () => {
+    const devui = await devuiForTest({ files: { "w.ts": TWO_QUESTIONS } });
+    const { run } = await answerFirst(devui, await devui.run("w", { value: "x" }), { amount: 1 });
+    const { checkpoints } = await devui.json(`/api/runs/${run.id}/checkpoints`);
+    const checkpointId = checkpoints.at(-1).id;
+    expect(await devui.json(`/api/runs/${run.id}/checkpoints/${checkpointId}`)).toMatchObject({
+      state: { since: "1970-01-01T00:00:00.000Z" },
+      buffered: [{ sourceId: "left", targetId: "sum", data: 1 }],
+      requests: [{ executorId: "right" }],
+    });
+
+    const fork = async () => devui.until(await devui.json(`/api/runs/${run.id}/fork`, { checkpointId }));
+    const forks = [await fork(), await fork()];
+    await devui.fetch(`/chat/conversations/${run.conversationId}`, { method: "DELETE" });
+    for (const [amount, paused] of forks.entries()) {
+      expect(paused.run.parentRunId).toBe(run.id);
+      expect(outputsOf((await answerFirst(devui, paused, { amount })).view)).toEqual([[[1, amount], 0]]);
+    }
+  });
+
+  it("forks with an edited message, keeps its types, and refuses one that does not fit", async () => {
+    const file = source(`
+      const a = executor({ id: "a", run: (_, ctx) => ctx.send({ n: 1, at: new Date(5) }) });
+      const b = executor({ id: "b", input: z.object({ n: z.number(), at: z.date() }), run: ({ n, at }, ctx) => ctx.output(n + +at) });
+      export default new WorkflowBuilder({ start: a }).addEdge(a, b).build();`);
+    const devui = await devuiForTest({ files: { "w.ts": file } });
+    const { run } = await devui.run("w", { value: "go" });
+    const checkpointId = (await devui.json(`/api/runs/${run.id}/checkpoints`)).checkpoints[1].id;
+    const fork = (n, index = 0) =>
+      devui.fetch(`/api/runs/${run.id}/fork`, {
+        json: { checkpointId, edits: [{ index, data: { n, at: new Date(5) } }] },
+      });
+
+    expect((await (await fork("two")).json()).error.param).toBe("n");
+    expect((await fork(2, 7)).status).toBe(400);
+    const { view } = await devui.until(await (await fork(20)).json());
+    expect([stepsOf(view), outputsOf(view)]).toEqual([["b"], [25]]);
+    expect(outputsOf((await devui.until(run)).view)).toEqual([6]);
+  });
+
+  it("names a nested step that changed since the pause, and goes on once it is back", async () => {
+    const devui = await devuiForTest({ files: { "w.ts": nested("ask") } });
+    const paused = await devui.run("w", { value: "go" });
+    const [request] = pendingRequests(paused.view);
+    expect(request.executorId).toBe("child/ask");
+    devui.project.write({ "w.ts": nested("renamed") });
+    await devui.restart();
+    const refusal = await post(devui, paused.run, { [request.id]: { amount: 1 } });
+    expect((await refusal.json()).error.message).toContain('"child/ask" was removed');
+    devui.project.write({ "w.ts": nested("ask") });
+    await devui.restart();
+    expect((await answerFirst(devui, paused, { amount: 1 })).view.status).toBe("completed");
+  });
+
+  it("stops an endless loop of instant steps", async () => {
+    const file = source(`const a = relay("a");
+      export default new WorkflowBuilder({ start: a, maxIterations: 1e9 }).addEdge(a, a).build();`);
+    const devui = await devuiForTest({ files: { "w.ts": file } });
+    const run = await devui.begin("w", { value: "go" });
+    await devui.until(run, (view) => view.superstep > 0);
+    expect((await devui.json(`/chat/runs/${run.id}/cancel`, {})).status).toBe("cancelled");
+  });
+
+  it("runs the samples", async () => {
+    const devui = await devuiForTest({ dir: join(REPO, "agents") });
+    const textsOf = ({ items }) => items.filter(({ kind }) => kind === "text").map(({ text }) => text);
+    expect(outputsOf((await devui.run("ticket_triage", { value: { message: "The site is down" } })).view)[0]).toContain(
+      "on-call",
+    );
+
+    const research = (await devui.run("city_research", { value: { city: "Warsaw" } })).view;
+    expect([textsOf(research), outputsOf(research)]).toEqual([[expect.stringContaining("Warsaw")], []]);
+
+    let notes = await devui.run("release_notes", { value: {} });
+    for (const note of ["One.", "Two."]) notes = await answerFirst(devui, notes, { decision: "revise", note });
+    notes = await answerFirst(devui, notes, { decision: "publish" });
+    expect(notes.view.items.filter(({ kind }) => kind === "request")).toHaveLength(3);
+    expect(outputsOf(notes.view)).toEqual([expect.stringMatching(/^## Version 2.4.0.*One.*Two/s)]);
+
+    let desk = await devui.run("travel_desk", "Please rebook KX42PL.");
+    for (const answer of [true, "And where is my bag?", ""]) desk = await answerFirst(devui, desk, answer);
+    expect([desk.view.status, ...textsOf(desk.view)]).toEqual([
+      "completed",
+      "Done. You are on the 16:20 flight.",
+      "Your bag is **checked in at Lisbon**.",
+    ]);
+  });
+});
