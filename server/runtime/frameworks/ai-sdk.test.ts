@@ -1,6 +1,12 @@
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { ToolLoopAgent } from "ai";
+import OpenAI from "openai";
 import { expect, onTestFinished, test } from "vitest";
+import { serve, WorkflowBuilder } from "../../index.ts";
 import { FRAMEWORKS, startWith } from "../../testing/frameworks.ts";
 import { rowsOf } from "../../testing/live-client.ts";
+import { Project } from "../../testing/project.ts";
+import { startScriptedModel } from "../../testing/scripted-model.ts";
 
 async function start(framework, files) {
   const devui = await startWith(framework, { files });
@@ -50,4 +56,29 @@ test("the agent's own recordInputs: false holds", async () => {
   );
   const recorded = JSON.stringify(await Promise.all(spans));
   expect([recorded.includes("w0 w1"), recorded.includes("SECRET")]).toEqual([true, false]);
+});
+
+test("outside the DevUI, an agent is a step of a workflow, and a live object for serve()", async () => {
+  const [model, project] = [await startScriptedModel(), new Project()];
+  const provider = createOpenAICompatible({ name: "local", baseURL: model.url });
+  const agent = new ToolLoopAgent({ id: "writer", model: provider("scripted") });
+  const server = await serve({
+    entities: [agent],
+    tracingEnabled: true,
+    port: 0,
+    dataDir: project.dataDir,
+    auth: false,
+  });
+  onTestFinished(async () => {
+    await server.close();
+    model.close();
+    project.remove();
+  });
+
+  const { outputs } = await new WorkflowBuilder({ start: agent }).build().run("tokens=2");
+  expect(outputs).toMatchObject([{ executorId: "writer", text: "w0 w1 " }]);
+  const client = new OpenAI({ baseURL: new URL("/v1", server.url).href, apiKey: "unused" });
+  const { output_text, metadata } = await client.responses.create({ model: "writer", input: "tokens=1" });
+  const summary = await (await fetch(new URL(`/api/traces/${metadata.trace_id}`, server.url))).json();
+  expect([output_text, summary.spanCount]).toEqual(["w0 ", 2]);
 });

@@ -54,7 +54,7 @@ export async function driveAiSdkAgent(agent: ToolLoopAgent<never, ToolSet>): Pro
       instructions: toText(instructions) || undefined,
     },
     tools: await Promise.all(Object.entries(agent.tools ?? {}).map(([name, tool]) => toTool(sdk, name, tool))),
-    ...(major === 6 ? { hasSpans: true } : tracedBy(packages, OTEL)),
+    ...(major === 6 ? { hasSpans: true } : await tracedBy(packages, OTEL)),
     async run(turn) {
       const messages = messagesFor(turn);
       const result = await agent.stream({

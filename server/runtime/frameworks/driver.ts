@@ -1,3 +1,4 @@
+import { context } from "@opentelemetry/api";
 import type { EntityInfo } from "../../protocol/entity.ts";
 import type { HumanRequest, RunEvent, RunInput, WorkflowEvent } from "../../protocol/events.ts";
 import { messagesOf } from "../../protocol/history.ts";
@@ -6,6 +7,7 @@ import type { Message } from "../../protocol/message.ts";
 import { applyEvents, emptyRun } from "../../protocol/run-view.ts";
 import type { Tool } from "../agent/tool.ts";
 import type { Packages } from "../packages.ts";
+import { panelOf } from "../telemetry/panel.ts";
 import type { TurnTracing } from "./tracing.ts";
 
 /** One stretch of a run, from its start or from a pause. */
@@ -63,9 +65,13 @@ export const repliesIn = (events: RunEvent[]): Message[] =>
   messagesOf({ ...applyEvents(emptyRun(), events), input: { kind: "messages", messages: [] } });
 
 /** Without its instrumentation an entity still runs. */
-export function tracedBy(packages: Packages, companion: string): Pick<Driver, "hasSpans" | "warning"> {
-  if (packages.versionOf(companion)) return { hasSpans: true };
-  return { warning: `The timeline shows no model or tool calls without ${companion}. Run: npm install ${companion}` };
+export async function tracedBy(packages: Packages, companion: string): Promise<Pick<Driver, "hasSpans" | "warning">> {
+  if (!packages.versionOf(companion)) {
+    return { warning: `The timeline shows no model or tool calls without ${companion}. Run: npm install ${companion}` };
+  }
+  // Loaded later, it would show in the first turn's timeline as time that the agent took.
+  if (panelOf(context.active())) await packages.load(companion);
+  return { hasSpans: true };
 }
 
 export function unsupported(framework: string, version: string, supported: string, install: string): TypeError {

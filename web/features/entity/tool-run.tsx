@@ -3,9 +3,9 @@ import { explain } from "../../../server/protocol/failure.ts";
 import type { Run } from "../../../server/protocol/run.ts";
 import { useRun } from "../../state/use-run.ts";
 import { Button } from "../../ui/button.tsx";
+import { ValueView } from "../../ui/code-view.tsx";
 import { formatDuration } from "../../ui/format.ts";
 import { Notice } from "../../ui/notice.tsx";
-import { ReadableValue } from "../../ui/readable-value.tsx";
 import { RunStatusIcon, statusLabel } from "../../ui/run-status.tsx";
 import { cancelRun } from "../chat/run-actions.ts";
 
@@ -15,11 +15,7 @@ export function ToolRun({ run }: { run: Run }) {
   const output = items.find((item) => item.kind === "output");
   return (
     <section aria-label="Result" aria-live="polite" className="flex flex-col gap-2">
-      {output && (
-        <div className="max-h-80 overflow-y-auto rounded-lg bg-hover px-3.5 py-2.5 text-sm">
-          <ReadableValue value={output.data} isLiteral />
-        </div>
-      )}
+      {output && <ValueView value={output.data} />}
       {error && (
         <Notice tone="danger" title={error.type}>
           {explain(error)}

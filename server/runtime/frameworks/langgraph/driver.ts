@@ -8,17 +8,17 @@ import { Packages } from "../../packages.ts";
 import { parse, type Schema } from "../../schema.ts";
 import { type Driver, type DriverTurn, type Ending, tracedBy, unsupported } from "../driver.ts";
 import { definitionOf, type Graph } from "./definition.ts";
-import type { Messages } from "./messages.ts";
+import { type Messages, plain } from "./messages.ts";
 import { GraphSpans, type Instrumentation } from "./spans.ts";
 import { type LangGraph, type SavedThread, Thread } from "./thread.ts";
-import { type Callers, createWatcher, plain } from "./watcher.ts";
+import { createWatcher, type Progress } from "./watcher.ts";
 
 const PACKAGE = "@langchain/langgraph";
 const INSTRUMENTATION = "@arizeai/openinference-instrumentation-langchain";
 
 type ToJsonSchema = (schema: unknown) => JsonObject;
 /** `interrupts` has LangGraph's id for each of our requests. A breakpoint has none. */
-type Paused = { thread: SavedThread; interrupts: Record<string, string>; callers: Callers };
+type Paused = { thread: SavedThread; interrupts: Record<string, string>; progress: Progress };
 
 export async function driveGraph(graph: Graph, takesValue: boolean): Promise<Driver> {
   const packages = new Packages();
@@ -42,14 +42,14 @@ export async function driveGraph(graph: Graph, takesValue: boolean): Promise<Dri
   }
 
   async function run(turn: DriverTurn, spans: GraphSpans): Promise<Ending> {
-    const { thread: saved, callers = {} } = (turn.resume?.state ?? {}) as Partial<Paused>;
+    const { thread: saved, progress = { superstep: 0, callers: {} } } = (turn.resume?.state ?? {}) as Partial<Paused>;
     const thread = new Thread(langGraph, graph, takesValue ? undefined : turn.conversationId, saved);
     const tracers = turn.tracing ? [spans.instrument(await packages.load<Instrumentation>(INSTRUMENTATION))] : [];
     const stream = await thread.graph.stream((await startOf(turn, thread)) as never, {
       ...thread.config,
       signal: turn.signal,
       streamMode: ["values", "custom"],
-      callbacks: [createWatcher(lc, turn, spans, takesValue ? undefined : callers), ...tracers],
+      callbacks: [createWatcher(lc, turn, spans, progress, !takesValue), ...tracers],
     });
     let value: unknown;
     let isInterrupted = false;
@@ -61,7 +61,7 @@ export async function driveGraph(graph: Graph, takesValue: boolean): Promise<Dri
     if (isInterrupted) {
       const { requests, interrupts } = requestsOf((await thread.graph.getState(thread.config)).tasks);
       spans.root.span.setAttribute("devui.paused", true);
-      return { pause: { requests, state: { thread: thread.save(), interrupts, callers } as Json } };
+      return { pause: { requests, state: { thread: thread.save(), interrupts, progress } as Json } };
     }
     if (!takesValue) return {};
     const data = plain(lc, value);
@@ -80,7 +80,7 @@ export async function driveGraph(graph: Graph, takesValue: boolean): Promise<Dri
       definition: definition && (toJson(definition) as JsonObject),
     },
     tools: [...tools.values()].filter((tool) => tool.schema).map((tool) => toTool(tool, toJsonSchema)),
-    ...tracedBy(packages, INSTRUMENTATION),
+    ...(await tracedBy(packages, INSTRUMENTATION)),
     checkValue: async (value) => void (await input?.check?.(value)),
     run(turn) {
       const spans = new GraphSpans(turn, definition);

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { AIMessage, BaseMessage, MessageContent, ToolMessage } from "@langchain/core/messages";
 import type { AgentEvent } from "../../../protocol/events.ts";
-import { isObject, stringify, toText, tryParse } from "../../../protocol/json.ts";
+import { isObject, type Json, stringify, toJson, toText, tryParse } from "../../../protocol/json.ts";
 import { type Message, type Part, textOf, toolCallsOf } from "../../../protocol/message.ts";
 import { attachedText, urlOf } from "../../models/attachments.ts";
 
@@ -74,4 +74,24 @@ export function eventsOfMessage(message: BaseMessage): AgentEvent[] {
 export function reasoningOf({ content, additional_kwargs }: BaseMessage): string {
   if (typeof content === "string") return toText(additional_kwargs.reasoning_content);
   return content.map((block) => toText(block.thinking ?? block.reasoning)).join("");
+}
+
+const ROLES: Record<string, Message["role"]> = { ai: "assistant", system: "system", tool: "tool" };
+
+function fromLangChain(message: BaseMessage): Message {
+  const { type, text } = message;
+  const others = eventsOfMessage(message).filter((event) => event.type === "tool_call" || event.type === "tool_result");
+  return { role: ROLES[type] ?? "user", parts: text && type !== "tool" ? [{ type: "text", text }, ...others] : others };
+}
+
+/** A graph's state for reading: its messages are in our form, not their whole serialised classes. */
+export function plain(lc: Messages, value: unknown): Json {
+  const simplify = (item: unknown, depth: number): unknown => {
+    if (lc.isBaseMessage(item)) return fromLangChain(item);
+    if (depth === 0 || typeof item !== "object" || item === null) return item;
+    if (Array.isArray(item)) return item.map((each) => simplify(each, depth - 1));
+    if (Object.getPrototypeOf(item) !== Object.prototype) return item;
+    return Object.fromEntries(Object.entries(item).map(([key, each]) => [key, simplify(each, depth - 1)]));
+  };
+  return toJson(simplify(value, 3));
 }

@@ -2,17 +2,20 @@ import type { CallbackHandlerMethods } from "@langchain/core/callbacks/base";
 import type { AIMessage, BaseMessage } from "@langchain/core/messages";
 import type { ChatGeneration } from "@langchain/core/outputs";
 import { type Failure, toFailure } from "../../../protocol/failure.ts";
-import { type Json, toJson } from "../../../protocol/json.ts";
 import { PATH_SEPARATOR } from "../../../protocol/workflow.ts";
 import { isCancellation } from "../../abort.ts";
 import type { DriverTurn } from "../driver.ts";
-import { eventsOfMessage, type Messages, messagesIn, reasoningOf } from "./messages.ts";
+import { eventsOfMessage, type Messages, messagesIn, plain, reasoningOf } from "./messages.ts";
 import { type GraphSpans, isControlFlow, type NodeRun } from "./spans.ts";
 
 type Metadata = Record<string, unknown> | undefined;
 
-/** The node that made each tool call. Its result belongs with it, though another node runs it. */
-export type Callers = Record<string, string>;
+/** What a watcher keeps up to date, and the one after a pause goes on from. */
+export type Progress = {
+  superstep: number;
+  /** The node that made each tool call. Its result belongs with it, though another node runs it. */
+  callers: Record<string, string>;
+};
 
 /** A node inside a subgraph has the namespace `outer:task|inner:task`. */
 function pathOf(metadata: Metadata): string[] {
@@ -20,26 +23,17 @@ function pathOf(metadata: Metadata): string[] {
   return steps.filter((step) => step.includes(":")).map((step) => step.slice(0, step.indexOf(":")));
 }
 
-/** A graph's state for reading: a message is its role and content, not its whole serialised class. */
-export function plain(lc: Messages, value: unknown): Json {
-  const simplify = (item: unknown, depth: number): unknown => {
-    if (lc.isBaseMessage(item)) {
-      const { type: role, content, tool_calls } = item as AIMessage;
-      return { role, content, tool_calls: tool_calls?.length ? tool_calls : undefined };
-    }
-    if (depth === 0 || typeof item !== "object" || item === null) return item;
-    if (Array.isArray(item)) return item.map((each) => simplify(each, depth - 1));
-    if (Object.getPrototypeOf(item) !== Object.prototype) return item;
-    return Object.fromEntries(Object.entries(item).map(([key, each]) => [key, simplify(each, depth - 1)]));
-  };
-  return toJson(simplify(value, 3));
-}
-
 /**
  * A LangChain callback handler that emits what a graph does. Callbacks come in the order in which things happen, which
- * the graph's streams do not promise across modes. Without `callers`, messages in the state are not shown as a chat.
+ * the graph's streams do not promise across modes.
  */
-export function createWatcher(lc: Messages, { emit }: DriverTurn, spans: GraphSpans, callers?: Callers) {
+export function createWatcher(
+  lc: Messages,
+  { emit }: DriverTurn,
+  spans: GraphSpans,
+  progress: Progress,
+  isChat: boolean,
+) {
   const nodes = new Map<string, NodeRun & { saidBefore: number }>();
   const models = new Map<string, { executorId: string; isShown: boolean; text: string }>();
   const callIds = new Map<string, string | undefined>();
@@ -49,10 +43,10 @@ export function createWatcher(lc: Messages, { emit }: DriverTurn, spans: GraphSp
   const given = new Set<string | undefined>();
   /** Each text, call and result so far. A node's update repeats what its model or its subgraph said. */
   const said: string[] = [];
-  let superstep = 0;
+  const { callers } = progress;
   let lastStep: unknown;
 
-  function show(message: BaseMessage, node: string, saidBefore: number, callers: Callers): void {
+  function show(message: BaseMessage, node: string, saidBefore: number): void {
     if (message.id && given.has(message.id)) return;
     for (const event of eventsOfMessage(message)) {
       const key = "id" in event ? `${event.type} ${event.id}` : message.text;
@@ -70,7 +64,7 @@ export function createWatcher(lc: Messages, { emit }: DriverTurn, spans: GraphSp
     nodes.delete(runId);
     const executorId = node.path.join(PATH_SEPARATOR);
     const data = plain(lc, output);
-    if (callers) for (const message of messagesIn(lc, output)) show(message, executorId, node.saidBefore, callers);
+    if (isChat) for (const message of messagesIn(lc, output)) show(message, executorId, node.saidBefore);
     const isControl = isControlFlow(error);
     const isFailure = error !== undefined && !isControl;
     spans.endNode(node, {
@@ -98,13 +92,13 @@ export function createWatcher(lc: Messages, { emit }: DriverTurn, spans: GraphSp
       }
       if (path.length === 1 && metadata?.langgraph_step !== lastStep) {
         lastStep = metadata?.langgraph_step;
-        emit({ type: "superstep_started", superstep: ++superstep });
+        emit({ type: "superstep_started", superstep: ++progress.superstep });
       }
       for (const { id } of messagesIn(lc, inputs)) given.add(id);
       const data = plain(lc, inputs);
       const step = Number(metadata?.langgraph_step);
       const node = spans.startNode(
-        { runId, parentRunId, path, step, superstep: path.length === 1 ? superstep : step },
+        { runId, parentRunId, path, step, superstep: path.length === 1 ? progress.superstep : step },
         data,
       );
       nodes.set(runId, { ...node, saidBefore: said.length });

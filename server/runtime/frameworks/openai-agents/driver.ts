@@ -51,7 +51,7 @@ export async function driveOpenAiAgent(agent: Agent): Promise<Driver> {
       instructions: typeof agent.instructions === "string" ? agent.instructions : undefined,
     },
     tools: [...tools.values()].filter((tool) => tool.type === "function").map((tool) => toTool(sdk, tool)),
-    ...tracedBy(packages, INSTRUMENTATION),
+    ...(await tracedBy(packages, INSTRUMENTATION)),
     async run(turn) {
       if (turn.tracing) instrument(sdk, await packages.load<Instrumentation>(INSTRUMENTATION), turn.tracing.isForPanel);
       const { first, input } = await begin(turn);
