@@ -126,7 +126,7 @@ const requestsOf = ({ requests }: RunState): HumanRequest[] =>
 function warnOfOpenFanIns(scope: WorkflowScope): void {
   for (const { sources, targets } of scope.graph.groups.filter(({ type }) => type === "FanInEdgeGroup")) {
     const [{ id }] = targets;
-    const awaited = scope.state.awaited(sources, id);
+    const awaited = [...scope.state.awaited(sources, id)];
     if (awaited.length === sources.length) continue;
     warn(scope, `The run ended while the fan-in to "${id}" was still waiting for "${awaited.join('", "')}".`, id);
   }

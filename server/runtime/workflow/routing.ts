@@ -130,11 +130,13 @@ export class Routing {
         this.#noteRefusal(executor, issues);
         return "dropped type mismatch";
       }
-      state.buffer(envelope, executor.id);
+      state.buffer(envelope, group.sources, executor.id);
       const awaited = state.awaited(group.sources, executor.id);
-      if (awaited.length > 0) {
-        operation.span.setAttribute(DEVUI.AWAITED_SOURCES, awaited.slice(0, MAX_LISTED));
-        operation.span.setAttribute(DEVUI.AWAITED_COUNT, awaited.length);
+      if (awaited.size > 0) {
+        const listed: string[] = [];
+        for (const source of awaited) if (listed.push(source) === MAX_LISTED) break;
+        operation.span.setAttribute(DEVUI.AWAITED_SOURCES, listed);
+        operation.span.setAttribute(DEVUI.AWAITED_COUNT, awaited.size);
         return "buffered";
       }
       const from = state.release(group.sources, executor.id);

@@ -15,6 +15,8 @@ export class RunState {
   readonly #buffered: Ledger<Envelope>;
   /** The keys in `#buffered`, by the fan-in's target and then by source. */
   readonly #waiting = new Map<string, Map<string, string[]>>();
+  /** By a fan-in's list of sources, so that a wide one is not searched again for each message. */
+  readonly #awaited = new Map<string[], Set<string>>();
   #lastKey = 0;
 
   constructor(
@@ -32,8 +34,9 @@ export class RunState {
     for (const [key, envelope] of this.#buffered.values) this.#index(key, envelope);
   }
 
-  /** Keeps a message at the fan-in to `target`. */
-  buffer(envelope: Envelope, target: string): void {
+  /** Keeps a message at a fan-in. */
+  buffer(envelope: Envelope, sources: string[], target: string): void {
+    this.awaited(sources, target).delete(envelope.source);
     const key = String(this.#lastKey + 1);
     const addressed = { ...envelope, target };
     this.#buffered.set(key, addressed);
@@ -41,9 +44,11 @@ export class RunState {
   }
 
   /** Those of a fan-in's sources that have no message waiting. */
-  awaited(sources: string[], target: string): string[] {
+  awaited(sources: string[], target: string): Set<string> {
     const waiting = this.#waiting.get(target);
-    return waiting ? sources.filter((source) => !waiting.has(source)) : sources;
+    const awaited = this.#awaited.get(sources) ?? new Set(sources.filter((source) => !waiting?.has(source)));
+    this.#awaited.set(sources, awaited);
+    return awaited;
   }
 
   /** Empties a fan-in: by source, then by arrival. */
@@ -53,6 +58,7 @@ export class RunState {
     const envelopes = keys.map((key) => this.#buffered.values.get(key) as Envelope);
     for (const source of sources) waiting?.delete(source);
     for (const key of keys) this.#buffered.delete(key);
+    this.#awaited.delete(sources);
     return envelopes;
   }
 

@@ -62,7 +62,7 @@ export function idsOf({ span }: Operation): SpanIds | undefined {
 }
 
 export const linksTo = (envelopes: Envelope[]): Link[] =>
-  envelopes.flatMap(({ span }) => (span ? [{ context: span }] : []));
+  envelopes.filter(({ span }) => span).map(({ span }) => ({ context: span as SpanIds }));
 
 /** Fails a span that also reports errors in an event of its own. */
 export function failWithEvent(operation: Operation, error: unknown, event: string, prefix = "error"): void {
