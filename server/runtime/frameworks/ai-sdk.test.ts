@@ -67,7 +67,7 @@ test("outside the DevUI, an agent is a step of a workflow, and a live object for
     tracingEnabled: true,
     port: 0,
     dataDir: project.dataDir,
-    auth: false,
+    authEnabled: false,
   });
   onTestFinished(async () => {
     await server.close();

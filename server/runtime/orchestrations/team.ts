@@ -2,8 +2,7 @@
 import type { AgentEvent } from "../../protocol/events.ts";
 import { isObject, type JsonObject, tryParse } from "../../protocol/json.ts";
 import type { Message } from "../../protocol/message.ts";
-import { kindOf } from "../entity.ts";
-import { type AgentExecutorOptions, type AgentLike, agentExecutor } from "../workflow/agent-executor.ts";
+import type { AgentExecutorOptions, AgentLike } from "../workflow/agent-executor.ts";
 import { WorkflowBuilder, type WorkflowOptions } from "../workflow/builder.ts";
 import { asHeardBy, type ChatInput, chatMessages } from "../workflow/conversation.ts";
 import { type Executor, type ExecutorContext, executor, idOf } from "../workflow/executor.ts";
@@ -38,9 +37,7 @@ export function seat(
   options?: AgentExecutorOptions,
 ): Executor[] {
   return participants.map((step) =>
-    kindOf(step) === "agent"
-      ? agentExecutor(step as AgentLike, { ...options, review: Array.isArray(review) ? review.includes(step) : review })
-      : toExecutor(step),
+    toExecutor(step, { ...options, review: Array.isArray(review) ? review.includes(step) : review }),
   );
 }
 

@@ -5,7 +5,7 @@ import { type AdoptedAgent, adopt } from "../frameworks/adopt.ts";
 import { FOREIGN_KINDS, type Foreign, type ForeignGraph, recognise } from "../frameworks/recognise.ts";
 import { valueStep } from "../frameworks/value-step.ts";
 import type { OutputOf } from "../schema.ts";
-import { type AgentLike, agentExecutor } from "./agent-executor.ts";
+import { type AgentExecutorOptions, type AgentLike, agentExecutor } from "./agent-executor.ts";
 import type { AgentResponse, ChatInput } from "./conversation.ts";
 import type { Executor, Undeclared } from "./executor.ts";
 import { WorkflowBuildError } from "./graph.ts";
@@ -14,10 +14,10 @@ import type { Workflow } from "./workflow.ts";
 
 export type Step = Executor | AgentLike | Workflow | Foreign;
 
-export function toExecutor(step: Step): Executor {
-  if (!kindOf(step) && recognise(step)) return toExecutor(adopt(step as Foreign));
+export function toExecutor(step: Step, asAgent?: AgentExecutorOptions): Executor {
+  if (!kindOf(step) && recognise(step)) return toExecutor(adopt(step as Foreign), asAgent);
   if ((step as Partial<AdoptedAgent> | undefined)?.foreign?.takesValue) return valueStep(step as AdoptedAgent);
-  if (kindOf(step) === "agent") return agentExecutor(step as AgentLike);
+  if (kindOf(step) === "agent") return agentExecutor(step as AgentLike, asAgent);
   if (kindOf(step) === "workflow") return workflowExecutor(step as Workflow);
   if (typeof (step as Executor | undefined)?.type === "string") return step as Executor;
   const found = typeof step === "string" ? `the text "${step}"` : step ? `a plain ${typeof step}` : String(step);

@@ -17,8 +17,8 @@ type Instrumentation = typeof import("@arizeai/openinference-instrumentation-ope
 export async function driveOpenAiAgent(agent: Agent): Promise<Driver> {
   const packages = new Packages();
   const version = packages.expect(SDK, "An agent of the OpenAI Agents SDK");
-  if (!/^0\.([1-9]\d+)\./.test(version)) {
-    throw unsupported("OpenAI Agents SDK", version, "versions from 0.10 and before 1.0 are", `${SDK}@0`);
+  if (!/^0\.([3-9]|\d\d+)\./.test(version)) {
+    throw unsupported("OpenAI Agents SDK", version, "versions from 0.3 and before 1.0 are", `${SDK}@0`);
   }
   packages.followFormatOf(SDK);
   const sdk = await packages.load<Sdk>(SDK);
