@@ -5,6 +5,8 @@ import { TooMany } from "../runs/quota.ts";
 import type { App } from "./services.ts";
 import { apology } from "./visitor.ts";
 
+const MAX_DRAINED_BYTES = 256 * 2 ** 20;
+
 const TYPES: Record<number, string> = {
   401: "authentication_error",
   403: "permission_denied",
@@ -69,6 +71,9 @@ export function installErrorHandling(app: App): void {
     // The OpenAI SDK would otherwise send a 409 or a 500 again.
     if (status !== 429) reply.header("x-should-retry", "false");
     else reply.header("retry-after", error instanceof TooMany ? error.retryAfterSeconds : 1);
+    // Closing the connection under a client that is still sending would lose the reply. The rest is read and dropped.
+    if (status === 413 && Number(request.headers["content-length"]) < MAX_DRAINED_BYTES)
+      reply.removeHeader("connection");
     reply.code(status).send({ error: { message, type, code, param } } satisfies ErrorBody);
   });
 }

@@ -2,9 +2,9 @@
 import type { EntityDetail } from "../protocol/entity.ts";
 import type { HumanRequest, RunEvent } from "../protocol/events.ts";
 import type { Failure } from "../protocol/failure.ts";
-import { isObject, type Json, toText } from "../protocol/json.ts";
 import type { Message, Part, ToolCall } from "../protocol/message.ts";
 import type { Run } from "../protocol/run.ts";
+import { visitorData, visitorText } from "./visitor-data.ts";
 
 export const apology = (reference: string): string => `Something went wrong. Reference: ${reference}`;
 
@@ -33,7 +33,7 @@ const visitorCall = ({ type, id, name, arguments: args }: ToolCall): ToolCall =>
 function visitorPart(part: Part): Part {
   switch (part.type) {
     case "text":
-      return { type: "text", text: part.text };
+      return { type: "text", text: visitorText(part.text) };
     case "reasoning":
       // Reasoning quotes the instructions.
       return { type: "reasoning", text: "" };
@@ -50,25 +50,6 @@ export const visitorMessage = (message: Message): Message => ({
   ...message,
   parts: message.role === "system" ? [] : message.parts.map(visitorPart),
 });
-
-const INNER_PARTS: Json[] = ["reasoning", "tool_call", "tool_result"];
-
-/** An agent's inner workings: instructions, reasoning, tool calls and their results, or an error. */
-function isInner(value: Json): boolean {
-  if (!isObject(value)) return false;
-  if (Array.isArray(value.parts)) return value.role === "system" || value.role === "tool";
-  const isError = typeof value.message === "string" && ("stack" in value || /Error$/.test(toText(value.name)));
-  return isError || INNER_PARTS.includes(value.type);
-}
-
-/** A workflow's results and questions are meant for the visitor, but an agent's whole result may lie inside them. */
-function visitorData(data: Json): Json {
-  if (isInner(data)) return null;
-  if (Array.isArray(data)) return data.filter((item) => !isInner(item)).map(visitorData);
-  if (!isObject(data)) return data;
-  const entries = Object.entries(data).filter(([key]) => key !== "providerData");
-  return Object.fromEntries(entries.map(([key, value]) => [key, visitorData(value)]));
-}
 
 const visitorRequest = (request: HumanRequest): HumanRequest =>
   request.kind === "approval"
@@ -95,7 +76,7 @@ export function visitorEvent(event: RunEvent, runId: string): RunEvent {
     case "run_halted":
       return { type: event.type, at: event.at, status: event.status, error: event.error && error };
     case "text_delta":
-      return { ...source, type: event.type, partId: event.partId, text: event.text };
+      return { ...source, type: event.type, partId: event.partId, text: visitorText(event.text) };
     case "tool_call":
     case "tool_result":
       return { ...source, ...visitorPart(event) } as RunEvent;

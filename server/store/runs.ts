@@ -84,4 +84,27 @@ export class RunStore {
     const rows = this.db.all<Row>(`SELECT body FROM checkpoints WHERE run_key = ${RUN_KEY} ORDER BY key`, run.id);
     return rows.map(({ body }) => this.contents.unpack(run.conversationId, body));
   }
+
+  replaceCheckpoints(run: RunRef, checkpoints: SavedCheckpoint[]): void {
+    this.db.transaction(() => {
+      this.db.run(`DELETE FROM checkpoints WHERE run_key = ${RUN_KEY}`, run.id);
+      for (const checkpoint of checkpoints) this.addCheckpoint(run, checkpoint);
+    });
+  }
+
+  /** The runs that have a workflow's checkpoints, or the one with this id; oldest first. */
+  withCheckpoints(conversationId: string, checkpointId?: string): Run[] {
+    const sql = `SELECT body FROM runs r WHERE conversation_id = ?1 AND EXISTS (
+                   SELECT 1 FROM checkpoints c WHERE run_key = r.key AND (?2 IS NULL OR c.body ->> 'id' = ?2)
+                     AND json_type(c.body, '$.body.queue') = 'array'
+                 ) ORDER BY key`;
+    return this.db.all<Row>(sql, conversationId, checkpointId ?? null).map(toRun);
+  }
+
+  checkpointTotals(conversationId: string): { count: number; latestSuperstep: number | null } {
+    const sql = `SELECT count, (SELECT body ->> 'superstep' FROM checkpoints WHERE key = latest) AS latestSuperstep
+                 FROM (SELECT count(*) AS count, max(c.key) AS latest
+                       FROM runs r JOIN checkpoints c ON c.run_key = r.key WHERE conversation_id = ?)`;
+    return this.db.all<ReturnType<RunStore["checkpointTotals"]>>(sql, conversationId)[0];
+  }
 }

@@ -1,18 +1,20 @@
 // What a request to /v1/responses asks for: a new run, answers to a paused one, or a run from a checkpoint.
 import type { ApiCall, RunInput } from "../../protocol/events.ts";
 import { Refusal } from "../../protocol/failure.ts";
-import { closeCalls, messagesOf, openCalls } from "../../protocol/history.ts";
+import { closeCalls, messagesOf } from "../../protocol/history.ts";
 import type { Json } from "../../protocol/json.ts";
 import { type Message, textMessage } from "../../protocol/message.ts";
-import type { Conversation, Run } from "../../protocol/run.ts";
-import { applyEvents, emptyRun, pendingRequests } from "../../protocol/run-view.ts";
+import type { Conversation } from "../../protocol/run.ts";
+import { applyEvents, emptyRun } from "../../protocol/run-view.ts";
 import { newId } from "../../runs/ids.ts";
 import { newConversation } from "../../runs/intake.ts";
 import type { Cycle, StartRequest } from "../../runs/runs.ts";
 import type { Services } from "../services.ts";
+import { nothingWaitsFor, resultsFor, waitsFor } from "./answers.ts";
 import type { Caller } from "./caller.ts";
 import { type FoundCycle, findCycle } from "./cycles.ts";
 import { wantsExtensions } from "./extensions.ts";
+import { fromCheckpoint } from "./from-checkpoint.ts";
 import { readItems } from "./input.ts";
 import type { CreateResponse } from "./request.ts";
 
@@ -39,20 +41,33 @@ export async function begin(body: CreateResponse, caller: Caller, services: Serv
   const conversationId = (previous?.run.conversationId ?? named) || undefined;
   const { messages, answers, outputs } = readItems(Array.isArray(input) ? input : [], "input", visitor);
   if (typeof input === "string" && input) messages.push(textMessage("user", input));
+  const checkpointId = body.checkpoint_id ?? body.extra_body?.checkpoint_id;
 
-  if (answers.size + outputs.size > 0) {
+  if (checkpointId || answers.size + outputs.size > 0) {
     if (!conversationId) {
-      const message = "An answer or a call's output needs previous_response_id or conversation, to say what it is for.";
-      throw new Refusal(400, "missing_conversation", message, "previous_response_id");
+      const message =
+        "Answers, outputs and checkpoints need the conversation or the previous_response_id that they belong to.";
+      throw new Refusal(400, "missing_conversation", message, "conversation");
     }
     runs.conversation(conversationId, visitor);
+    // A client that knows only OpenAI's items answers a workflow's request as it would a call.
     const all = new Map<string, Json>([...outputs, ...answers]);
-    const paused = runWaitingFor(all, conversationId, services);
-    if (paused) {
-      checkAnswersAlone(messages);
-      return runs.answer(paused.id, Object.fromEntries(all), visitor, [], api);
+    if (checkpointId) {
+      if (visitor) throw new Refusal(403, "developer_mode_required", "User mode has no checkpoints.", "checkpoint_id");
+      return fromCheckpoint({ conversationId, checkpointId, answers: all, api }, services);
     }
-    messages.unshift(resultsFor(all, answers.size > 0 ? [] : store.conversations.history(conversationId)));
+    const paused = store.runs.unfinished(conversationId).findLast((run) => waitsFor(run, all, store));
+    if (paused && messages.length > 0) {
+      throw new Refusal(
+        400,
+        "invalid_request",
+        "input: send the answers alone, and the next message after them.",
+        "input",
+      );
+    }
+    if (paused) return runs.answer(paused.id, Object.fromEntries(all), visitor, [], api);
+    for (const id of answers.keys()) throw nothingWaitsFor(id);
+    messages.unshift(resultsFor(outputs, store.conversations.history(conversationId)));
   }
 
   const isValue = typeof input === "object" && !Array.isArray(input);
@@ -65,29 +80,6 @@ export async function begin(body: CreateResponse, caller: Caller, services: Serv
     return startInNew({ ...newConversation(), id: named }, [], start, services);
   }
   return runs.start(start);
-}
-
-const requestsOf = (run: Run, { store }: Services) => pendingRequests(applyEvents(emptyRun(), store.runs.events(run)));
-
-function runWaitingFor(answers: Map<string, Json>, conversationId: string, services: Services): Run | undefined {
-  const unfinished = services.store.runs.unfinished(conversationId);
-  return unfinished.findLast((run) => requestsOf(run, services).some(({ id }) => answers.has(id)));
-}
-
-function checkAnswersAlone(messages: Message[]): void {
-  if (messages.length === 0) return;
-  throw new Refusal(400, "invalid_request", "input: send the answers alone, and the next message after them.", "input");
-}
-
-/** The results of calls that the agent left to its caller. */
-function resultsFor(outputs: Map<string, Json>, history: Message[]): Message {
-  const calls = openCalls(history);
-  const parts = Array.from(outputs, ([id, output]) => {
-    const name = calls.find((call) => call.id === id)?.name;
-    if (name) return { type: "tool_result" as const, id, name, output: String(output) };
-    throw new Refusal(400, "unknown_request", `Nothing waits for an answer to "${id}". It may have had one.`, "input");
-  });
-  return { role: "tool", parts };
 }
 
 /** Continues the conversation if nothing has followed the response. Otherwise a new one branches off there. */

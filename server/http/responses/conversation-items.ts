@@ -3,6 +3,7 @@ import { newId } from "../../runs/ids.ts";
 import type { StoredMessage } from "../../store/conversations.ts";
 import type { Services } from "../services.ts";
 import { lensOf } from "../visitor.ts";
+import { CheckpointItems, isCheckpointItem } from "./checkpoint-items.ts";
 import { spanData } from "./extensions.ts";
 import { readItems } from "./input.ts";
 import { itemIdOf, itemsOf, messageIdOf } from "./items.ts";
@@ -16,20 +17,25 @@ interface ItemsQuery {
   order: "asc" | "desc";
 }
 
-/** One conversation's history, which its next run gets, as items. */
+/** One conversation as items: the history that its next run gets, then its checkpoints. */
 export class ConversationItems {
+  readonly #checkpoints?: CheckpointItems;
+
   constructor(
     private readonly id: string,
     private readonly services: Services,
     private readonly visitor?: string,
-  ) {}
+  ) {
+    if (!visitor) this.#checkpoints = new CheckpointItems(id, services.store);
+  }
 
   list(query: ItemsQuery) {
-    const page = pageOf(this.#messageItems(query), query);
+    const page = pageOf(this.#items(query), query);
     return this.visitor ? page : { ...page, metadata: { traces: query.after ? [] : this.#latestSpans() } };
   }
 
   get(itemId: string): Item {
+    if (this.#checkpoints && isCheckpointItem(itemId)) return this.#checkpoints.get(itemId);
     return this.#find(itemId).item;
   }
 
@@ -46,6 +52,10 @@ export class ConversationItems {
   }
 
   delete(itemId: string): void {
+    if (this.#checkpoints && isCheckpointItem(itemId)) {
+      this.#checkpoints.delete(itemId);
+      return;
+    }
     const { id, message } = this.#find(itemId).stored;
     this.#requireIdle();
     const parts = message.parts.filter((part) => itemIdOf(id, part) !== itemId);
@@ -54,6 +64,16 @@ export class ConversationItems {
 
   #present({ id, message }: StoredMessage): Item[] {
     return itemsOf(id, lensOf({ visitor: this.visitor }).message(message));
+  }
+
+  *#items(query: ItemsQuery): Generator<Item> {
+    const { after, order } = query;
+    const isAtCheckpoint = after !== undefined && isCheckpointItem(after);
+    const messages = this.#messageItems(isAtCheckpoint ? { ...query, after: undefined } : query);
+    const checkpoints = this.#checkpoints?.list(order, isAtCheckpoint ? after : undefined) ?? [];
+    if (order === "asc" && !isAtCheckpoint) yield* messages;
+    if (order === "asc" || isAtCheckpoint || after === undefined) yield* checkpoints;
+    if (order === "desc") yield* messages;
   }
 
   /** From the message that holds `after`, read a page's worth at a time. */

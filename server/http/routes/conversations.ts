@@ -3,6 +3,7 @@ import type { Conversation } from "../../protocol/run.ts";
 import { newConversation } from "../../runs/intake.ts";
 import { ANONYMOUS } from "../gate.ts";
 import { isProxied } from "../responses/caller.ts";
+import { CheckpointItems } from "../responses/checkpoint-items.ts";
 import { ConversationItems } from "../responses/conversation-items.ts";
 import { ListQuery, toList, toSeconds, unknownCursor } from "../responses/list.ts";
 import { InputItem, Metadata } from "../responses/request.ts";
@@ -27,6 +28,11 @@ const present = ({ id, createdAt, metadata }: Conversation): Shapes.Conversation
 
 export function conversationRoutes(app: App, services: Services): void {
   const { runs, store, feed, settings } = services;
+  const withSummary = (conversation: Conversation): Conversation => {
+    const { id, metadata } = conversation;
+    if (metadata.type !== "workflow_session") return conversation;
+    return { ...conversation, metadata: { ...metadata, checkpoint_summary: new CheckpointItems(id, store).summary() } };
+  };
   const itemsOf = ({ params, visitor }: { params: { id: string }; visitor?: string }) =>
     new ConversationItems(runs.conversation(params.id, visitor).id, services, visitor);
 
@@ -52,7 +58,7 @@ export function conversationRoutes(app: App, services: Services): void {
       if (visitor === ANONYMOUS) return toList([]);
       if (after !== undefined && !store.conversations.get(after, visitor)) throw unknownCursor(after);
       const { items, hasMore } = store.conversations.search({ ...query, before: after, visitor });
-      return toList(items.map(present), hasMore);
+      return toList((visitor ? items : items.map(withSummary)).map(present), hasMore);
     },
   );
 
