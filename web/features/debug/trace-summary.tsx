@@ -4,7 +4,7 @@ import { select } from "../../state/selection.ts";
 import { setParams } from "../../state/url.ts";
 import { Button } from "../../ui/button.tsx";
 import { formatCost, formatCount, formatDuration, formatTime, formatUsage } from "../../ui/format.ts";
-import { RunStatusIcon } from "../../ui/run-status.tsx";
+import { RunStatusIcon, statusLabel } from "../../ui/run-status.tsx";
 import { Tooltip } from "../../ui/tooltip.tsx";
 import { Elapsed } from "../inspector/span-label.tsx";
 import type { OpenTrace } from "./open-trace.ts";
@@ -36,6 +36,7 @@ export function TraceSummary({ trace, isPage }: TraceActionProps) {
       {startMs !== undefined && (
         <span className="flex items-center gap-1.5 font-medium" title={`Started ${formatTime(startMs)}`}>
           <RunStatusIcon status={status} hadErrors={run?.hadErrors || totals.errorCount > 0} />
+          {status !== "running" && status !== "completed" && <span aria-hidden>{statusLabel(status)} ·</span>}
           {endMs === undefined ? <Elapsed sinceMs={startMs} /> : formatDuration(endMs - startMs)}
         </span>
       )}

@@ -3,6 +3,7 @@ import { DEBUG_TAGS } from "../../../server/protocol/debug.ts";
 import { selfTimeOf, splitTime } from "../../../server/trace/time.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
 import { formatDuration } from "../../ui/format.ts";
+import { useNow } from "../../ui/use-now.ts";
 import { type OpenTrace, wholeOf } from "../debug/open-trace.ts";
 import { Section } from "./section.tsx";
 import { ShareBar } from "./share-bar.tsx";
@@ -10,8 +11,16 @@ import { SpanLink } from "./span-link.tsx";
 
 const SLOWEST_COUNT = 5;
 
+/** An open span gains time without any news of it. */
+function useWhole(totals: OpenTrace["totals"]) {
+  const nowMs = useNow(totals.endMs === undefined ? 1000 : 3_600_000);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `wholeOf` reads the clock
+  return useMemo(() => wholeOf(totals), [totals, nowMs]);
+}
+
 export function TimeSplit({ trace: { tree, totals } }: { trace: OpenTrace }) {
-  const split = useMemo(() => splitTime(tree, wholeOf(totals)), [tree, totals]);
+  const whole = useWhole(totals);
+  const split = useMemo(() => splitTime(tree, whole), [tree, whole]);
   const shares = [
     { label: "Model", value: split.model, color: "model" },
     { label: "Tools", value: split.tools, color: "tool" },
@@ -26,8 +35,8 @@ export function TimeSplit({ trace: { tree, totals } }: { trace: OpenTrace }) {
 }
 
 export function SlowestSpans({ trace: { tree, totals, waits } }: { trace: OpenTrace }) {
+  const { endMs } = useWhole(totals);
   const slowest = useMemo(() => {
-    const { endMs } = wholeOf(totals);
     const slowest: { node: SpanNode; selfMs: number }[] = [];
     for (const node of tree.nodes) {
       // Their own time is spent waiting for a person.
@@ -38,7 +47,7 @@ export function SlowestSpans({ trace: { tree, totals, waits } }: { trace: OpenTr
       slowest.sort((a, b) => b.selfMs - a.selfMs).splice(SLOWEST_COUNT);
     }
     return slowest;
-  }, [tree, totals, waits]);
+  }, [tree, endMs, waits]);
   return (
     <Section title="Slowest spans" aside="self time">
       <div className="flex flex-col">

@@ -16,11 +16,18 @@ export function SpanIcon({ row, className }: { row: SpanRow; className?: string 
 
 /** A span's name with its operation played down. When `isShort`, the icon has to stand for the operation. */
 export function SpanName({ row, isShort, className }: { row: SpanRow; isShort?: boolean; className?: string }) {
-  const cut = row.category === "other" ? 0 : row.name.indexOf(" ") + 1;
+  const { category, subject, tags } = row;
+  // These names say what kind of span it is, but not whose.
+  const owner = category === "workflow" ? subject : category === "routing" && tags?.["message.source_id"];
+  const name =
+    owner && !row.name.includes(String(owner))
+      ? `${row.name} ${category === "routing" ? "from " : ""}${owner}`
+      : row.name;
+  const cut = category === "other" || (isShort && owner) ? 0 : name.indexOf(" ") + 1;
   return (
-    <span title={row.name} className={clsx("truncate", row.error && "text-danger", className)}>
-      {cut > 0 && <span className={isShort ? "sr-only" : "text-faint"}>{row.name.slice(0, cut)}</span>}
-      {row.name.slice(cut) || (cut === 0 && "(no name)")}
+    <span title={name} className={clsx("truncate", row.error && "text-danger", className)}>
+      {cut > 0 && <span className={isShort ? "sr-only" : "text-faint"}>{name.slice(0, cut)}</span>}
+      {name.slice(cut) || (cut === 0 && "(no name)")}
     </span>
   );
 }

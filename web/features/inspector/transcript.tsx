@@ -65,18 +65,20 @@ function Part({ part, toolName }: { part: JsonObject; toolName?: string }) {
     case "tool_call_response": {
       const [Icon, value] = part.type === "tool_call" ? [Wrench, part.arguments] : [CornerDownRight, part.response];
       const text = toText(value);
+      const isShort = text.length <= ONE_LINER_LENGTH;
       return (
         <>
-          <p className="flex items-center gap-1.5 font-mono text-xs">
-            <Icon className="text-tool" />
-            {toolName}
-            <span className="truncate text-2xs text-faint">{toText(part.id)}</span>
+          <p className="flex gap-1.5 font-mono text-xs/4.5">
+            <Icon className="mt-0.5 text-tool" />
+            <span className="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap">
+              {toolName && `${toolName} `}
+              {isShort && <span className="text-muted">{text}</span>}
+            </span>
+            <span title={toText(part.id)} className="max-w-1/5 truncate text-2xs/4.5 text-faint">
+              {toText(part.id)}
+            </span>
           </p>
-          {text.length > ONE_LINER_LENGTH ? (
-            <ValueView value={value} />
-          ) : (
-            <PlainText text={text} className="font-mono text-muted text-xs/4.5" />
-          )}
+          {!isShort && <ValueView value={value} />}
         </>
       );
     }

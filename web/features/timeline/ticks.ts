@@ -1,6 +1,6 @@
 import { type Frame, TRACK_PADDING } from "./viewport.ts";
 
-const MIN_GAP = 64;
+const MIN_GAP = 52;
 const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600].map((seconds) => seconds * 1000);
 
 function roundStep(leastMs: number): number {
