@@ -44,6 +44,7 @@ async function send<Result>(method: string, path: string, body?: unknown, query?
 export const api = {
   get: <Result>(path: string, query?: Query) => send<Result>("GET", path, undefined, query),
   post: <Result>(path: string, body: unknown = {}) => send<Result>("POST", path, body),
+  put: <Result>(path: string, body: unknown) => send<Result>("PUT", path, body),
   patch: <Result>(path: string, body: unknown) => send<Result>("PATCH", path, body),
   delete: (path: string) => send<void>("DELETE", path),
 };

@@ -1,3 +1,4 @@
+import type { Difference } from "../../protocol/debug.ts";
 import type { ApiCall, Delta, RunEvent, Source } from "../../protocol/events.ts";
 import { explain } from "../../protocol/failure.ts";
 import type { ToolCall } from "../../protocol/message.ts";
@@ -27,6 +28,8 @@ interface Speaker {
  */
 export class ResponseMachine {
   #status: Response["status"] = "in_progress";
+  /** The one at which a replay stopped. */
+  #difference?: Difference;
   #error: Response["error"] = null;
   #usage: Usage = {};
   #startedAt = 0;
@@ -59,7 +62,7 @@ export class ResponseMachine {
       created_at: toSeconds(this.#startedAt),
       status: this.#status,
       error: this.#error,
-      incomplete_details: null,
+      incomplete_details: this.#difference ? { reason: "replay_differs", difference: this.#difference } : null,
       model,
       output: this.#output.items,
       usage: toResponseUsage(this.#usage),
@@ -121,6 +124,9 @@ export class ResponseMachine {
         for (const again of eventsOf(event.messages, "replaced"))
           this.#apply({ ...again, executorId: event.executorId });
         break;
+      case "call_differs":
+        if (event.difference.action === "stop") this.#difference ??= event.difference;
+        break;
       case "usage":
         this.#usage = addUsage(this.#usage, event.usage);
         break;
@@ -165,12 +171,13 @@ export class ResponseMachine {
       this.#closeStep(speaker, { status: "cancelled" });
     }
     this.#status = isWhole ? "completed" : status === "cancelled" ? "cancelled" : "failed";
+    if (this.#difference) this.#status = "incomplete";
     if (error) this.#error = { code: "server_error", message: explain(error) };
     this.#extensions?.addSpans(spans);
     this.#extensions?.add(halt);
 
     const { response } = this;
-    if (status !== "cancelled") this.#emit({ type: `response.${this.#status}`, response });
+    if (this.#status !== "cancelled") this.#emit({ type: `response.${this.#status}`, response });
     // OpenAI has no event for a cancelled response, and its SDK throws on one that it does not know.
     else if (!this.#extensions) this.#emit({ type: "response.incomplete", response });
     else this.#emit({ type: "response.cancelled", response, response_id: this.id, message: "The run was cancelled." });

@@ -29,7 +29,7 @@ const Response = z.object({
   created_at: seconds,
   status: z.enum(["in_progress", "completed", "incomplete", "failed", "cancelled"]),
   error: z.object({ code: z.string(), message: z.string() }).nullable(),
-  incomplete_details: z.object({ reason: z.string() }).nullable(),
+  incomplete_details: z.object({ reason: z.string(), difference: z.unknown().optional() }).nullable(),
   model: z.string(),
   output: z.array(Item),
   usage: z

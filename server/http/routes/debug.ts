@@ -4,6 +4,7 @@ import { Breakpoints, CallEdit, Release, ReplayOptions, Rerun, SaveTest } from "
 import { detailAt } from "../../runs/debug/fork.ts";
 import { record } from "../../runs/debug/record.ts";
 import { saveTest } from "../../runs/debug/save-test.ts";
+import { currentResponse, findCycle } from "../responses/cycles.ts";
 import type { App, Services } from "../services.ts";
 
 const params = z.object({ id: z.string() });
@@ -12,7 +13,24 @@ const callParams = params.extend({ spanId: z.string().toLowerCase() });
 /** A request without a body takes the defaults. */
 const orEmpty = <Schema extends z.ZodType>(schema: Schema) => z.preprocess((body) => body ?? {}, schema);
 
-export function debugRoutes(app: App, { debug, runs, store, catalog }: Services): void {
+export function debugRoutes(app: App, services: Services): void {
+  const { debug, runs, store, catalog } = services;
+
+  app.post(
+    "/api/responses/:id/replay",
+    { schema: { params, body: orEmpty(ReplayOptions) } },
+    async ({ params, body }) => {
+      const { id } = await debug.replay(findCycle(params.id, services).run, body);
+      const run = await debug.settled(id);
+      // Each reused answer began another cycle.
+      const after = Math.max(
+        0,
+        store.runs.events(run).findLastIndex(({ type }) => type === "run_resumed"),
+      );
+      return currentResponse({ run, after }, services);
+    },
+  );
+
   app.post("/api/runs/:id/replay", { schema: { params, body: orEmpty(ReplayOptions) } }, ({ params, body }) =>
     debug.replay(runs.get(params.id), body, { interactive: true }),
   );

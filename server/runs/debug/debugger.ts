@@ -10,6 +10,7 @@ import type { Run } from "../../protocol/run.ts";
 import { applyEvents, emptyRun, pendingRequests } from "../../protocol/run-view.ts";
 import type { Store } from "../../store/store.ts";
 import type { Feed } from "../feed.ts";
+import { newId } from "../ids.ts";
 import { newConversation } from "../intake.ts";
 import type { Runs } from "../runs.ts";
 import { cannotReplay } from "./calls.ts";
@@ -115,7 +116,7 @@ export class Debugger {
     const conversation = { ...newConversation(entityId), branchOf: parent?.id };
     this.store.transaction(() => {
       this.store.conversations.save(conversation);
-      this.store.conversations.setMessages(conversation.id, "", history, { isFirstHalt: true });
+      this.store.conversations.addMessages(conversation.id, newId(), history);
     });
     if (replay) this.#scripts.set(conversation.id, replay.script);
     try {

@@ -163,6 +163,19 @@ describe("a replay", () => {
     expect([view.status, spent.requests]).toEqual(["cancelled", 0]);
   });
 
+  it("is a Response over the API, incomplete where it stopped", async () => {
+    const original = await devui.json("/v1/responses", { model: "plain", input: "tools=1 tokens=2" });
+    const again = () =>
+      devui.fetch(`/api/responses/${original.id}/replay`, { method: "POST" }).then((reply) => reply.json());
+    const same = await again();
+    expect(same).toMatchObject({ status: "completed", metadata: { trace_id: expect.any(String) } });
+    expect([same.id === original.id, same.output.at(-1).content[0].text]).toEqual([false, "w0 w1 "]);
+    change("plain.ts", plainAgent({ instructions: "Be brief." }));
+    const stopped = await again();
+    expect(stopped).toMatchObject({ status: "incomplete", incomplete_details: { reason: "replay_differs" } });
+    expect(await devui.json(`/v1/responses/${stopped.id}`)).toEqual(stopped);
+  });
+
   it("is refused, with the reason, for a run without content or still going", async () => {
     change("private.ts", plainAgent({ agent: "telemetry: { enableSensitiveData: false }" }));
     await expect(post((await devui.run("private", "hi")).run, "replay")).rejects.toThrow(

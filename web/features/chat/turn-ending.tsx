@@ -11,6 +11,7 @@ import { CopyButton } from "../../ui/copy-button.tsx";
 import { formatDuration, formatTime, formatUsage } from "../../ui/format.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { RunStatusIcon, statusLabel } from "../../ui/run-status.tsx";
+import { ResendButtons } from "../debugger/lazy.tsx";
 import { TurnContext } from "./turn-context.ts";
 
 const isResult = (item: Item) => item.kind === "output" && !item.intermediate;
@@ -61,7 +62,7 @@ export function TurnFooter({ run, view }: { run: Run; view: RunView }) {
   // A workflow that called no model has no tokens to be unsure of.
   const usedModel = usage.inputTokens !== undefined || items.some(({ kind }) => kind === "text" || kind === "tool");
   const facts = [
-    isNamed && statusLabel(status),
+    isNamed && (view.debug?.stops.length ? "At a breakpoint" : statusLabel(status)),
     isDeveloper && status === "completed" && run.hadErrors && "Recovered from an error",
     isDeveloper && isDone && startedAt && haltedAt && formatDuration(haltedAt - startedAt),
     isDeveloper && status !== "running" && usedModel && formatUsage(usage),
@@ -73,6 +74,7 @@ export function TurnFooter({ run, view }: { run: Run; view: RunView }) {
       {facts.length > 0 && <span title={formatTime(run.startedAt)}>{facts.join(" · ")}</span>}
       <div className="flex opacity-0 transition-opacity focus-within:opacity-100 group-last/turn:opacity-100 group-hover/turn:opacity-100 pointer-coarse:opacity-100">
         {isDone && items.some(isReply) && <CopyButton label="Copy reply" text={() => replyOf(view)} />}
+        {isDeveloper && isDone && <ResendButtons run={run} view={view} />}
         {isDeveloper && <IconButton size="sm" icon={Activity} label="Inspect this run" onClick={revealPanel} />}
       </div>
     </footer>

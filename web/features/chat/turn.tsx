@@ -7,6 +7,7 @@ import { selectRun, type Target } from "../../state/selection.ts";
 import { useRun } from "../../state/use-run.ts";
 import { Boundary } from "../../ui/boundary.tsx";
 import { LiteralText, ReadableValue } from "../../ui/readable-value.tsx";
+import { DebugCards, Lineage } from "../debugger/lazy.tsx";
 import { arrange } from "./arrange.ts";
 import { FileView } from "./file-view.tsx";
 import { Entries } from "./item-view.tsx";
@@ -49,9 +50,11 @@ export const Turn = memo(({ log: { run, events }, isWorkflow, isSelected, isMark
     >
       <Boundary name="This turn">
         <TurnContext value={context}>
+          {isDeveloper && run.parentRunId && <Lineage run={run} view={view} />}
           {view.input && <Input input={view.input} />}
           {steps.length > 0 && <Steps steps={steps} />}
           <Entries entries={entries} />
+          {isDeveloper && view.debug && <DebugCards run={run} view={view} />}
           <Ending view={view} isWorkflow={isWorkflow} />
           <TurnFooter run={run} view={view} />
         </TurnContext>

@@ -3,6 +3,7 @@ import type { ComponentType } from "react";
 import { useLocation } from "wouter";
 import { entityPath } from "../../state/url.ts";
 import { IconButton } from "../../ui/button.tsx";
+import { ReplayButton, SaveTestButton } from "../debugger/trace-actions.tsx";
 import type { OpenTrace } from "./open-trace.ts";
 
 export interface TraceActionProps {
@@ -24,4 +25,8 @@ function OpenElsewhere({ trace: { traceId, run }, isPage }: TraceActionProps) {
 }
 
 /** The small buttons at the right of a trace's summary. One that does not apply to a trace renders nothing. */
-export const TRACE_ACTIONS: Record<string, ComponentType<TraceActionProps>> = { OpenElsewhere };
+export const TRACE_ACTIONS: Record<string, ComponentType<TraceActionProps>> = {
+  ReplayButton,
+  SaveTestButton,
+  OpenElsewhere,
+};

@@ -16,6 +16,7 @@ import { QueryFallback } from "../../ui/query-fallback.tsx";
 import { Tab, TabList, TabPanel, Tabs } from "../../ui/tabs.tsx";
 import { Tooltip } from "../../ui/tooltip.tsx";
 import { useOpenConversation } from "../chat/open-conversation.ts";
+import { EntityControls } from "../debugger/lazy.tsx";
 import { PageHeader } from "../rail/page-header.tsx";
 import { DebugFrame, ShowPanelButton } from "./debug-frame.tsx";
 import { Workspace } from "./workspace.tsx";
@@ -75,7 +76,8 @@ export function EntityPage() {
 
 function HeaderActions({ entity }: { entity: EntityDetail }) {
   const [, navigate] = useLocation();
-  const advice = useIsDeveloper() ? " Set DEVUI_MODEL, for example to openai/gpt-5, to use a real one." : "";
+  const isDeveloper = useIsDeveloper();
+  const advice = isDeveloper ? " Set DEVUI_MODEL, for example to openai/gpt-5, to use a real one." : "";
   return (
     <div className="ml-auto flex items-center gap-1.5">
       {entity.info?.offlineModel && (
@@ -87,6 +89,7 @@ function HeaderActions({ entity }: { entity: EntityDetail }) {
           </Badge>
         </Tooltip>
       )}
+      {isDeveloper && <EntityControls entity={entity} />}
       <IconButton
         icon={SquarePen}
         label={entity.info?.inputSchema ? "New run" : "New conversation"}

@@ -4,6 +4,7 @@ import type { SpanNode } from "../../../server/trace/tree.ts";
 import { CodeView, ValueView } from "../../ui/code-view.tsx";
 import { humanize } from "../../ui/humanize.ts";
 import type { OpenTrace } from "../debug/open-trace.ts";
+import { SpanDifference } from "../debugger/span-actions.tsx";
 import { KeyValues } from "./attributes.tsx";
 import { Prompt, PromptBreakdown } from "./prompt.tsx";
 import { LogLines } from "./records.tsx";
@@ -43,6 +44,7 @@ export function SpanDetails(props: SpanDetailsProps) {
   return (
     <Sections>
       {row.error && <SpanError trace={trace} span={detail.span} type={row.error} />}
+      <SpanDifference trace={trace} node={node} />
       {(inputMessages || input !== undefined) && (
         <Section title={inputTitle}>
           {inputMessages ? <Prompt content={content} /> : <ValueView value={input} />}

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { CircleAlert, CircleSlash } from "lucide-react";
+import { CircleAlert, CirclePause, CircleSlash } from "lucide-react";
 import type { SpanRow } from "../../../server/trace/row.ts";
 import { CATEGORIES, categoryColor } from "../../ui/category.ts";
 import { formatDuration } from "../../ui/format.ts";
@@ -10,6 +10,7 @@ export function SpanIcon({ row, className }: { row: SpanRow; className?: string 
   if (row.tags?.["devui.cancelled"]) {
     return <CircleSlash role="img" aria-label="Cancelled" className={clsx("text-faint", className)} />;
   }
+  if (row.tags?.["devui.waiting"]) return <CirclePause className={clsx("text-warning", className)} />;
   const Icon = CATEGORIES[row.category].icon;
   return <Icon className={className} style={{ color: categoryColor(row.category) }} />;
 }

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { MessageSquare, Trash2 } from "lucide-react";
+import { GitFork, MessageSquare, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import type { ConversationListing } from "../../../server/protocol/run.ts";
@@ -44,6 +44,9 @@ export function ConversationList({ entityId, currentId }: { entityId: string; cu
               >
                 {lastRun ? <RunStatusIcon {...lastRun} /> : <MessageSquare className="text-faint" />}
                 <span className="flex-1 truncate">{titleOf(conversation)}</span>
+                {conversation.branchOf && (
+                  <GitFork role="img" aria-label="Made from another run" className="size-3 text-faint" />
+                )}
                 <span className="text-2xs text-faint tabular-nums pointer-fine:group-hover:invisible pointer-fine:group-has-[button:focus-visible]:invisible">
                   {formatAge(updatedAt, now)}
                 </span>

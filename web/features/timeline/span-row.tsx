@@ -5,6 +5,7 @@ import type { Usage } from "../../../server/protocol/usage.ts";
 import { durationOf } from "../../../server/trace/intervals.ts";
 import type { SpanRow as Row } from "../../../server/trace/row.ts";
 import { formatCount, formatDuration, formatTokens, formatUsage } from "../../ui/format.ts";
+import { DebugMark } from "../debugger/debug-mark.tsx";
 import { Elapsed, SpanIcon, SpanName } from "../inspector/span-label.tsx";
 import { Cell } from "./cell.tsx";
 import type { Columns } from "./columns.ts";
@@ -71,6 +72,7 @@ export const SpanRow = memo((props: SpanRowProps) => {
             className="ml-1.5 size-1.5 shrink-0 rounded-full bg-danger"
           />
         )}
+        <DebugMark row={row} />
         <span className="flex-1" />
         {hasTokens && (
           <Cell width={columns.tokens} title={formatUsage({ inputTokens, outputTokens })}>
