@@ -101,7 +101,7 @@ export class FileCheckpointStore extends CheckpointStore {
 
   protected async read(id: string): Promise<string | undefined> {
     const bytes = await readFile(this.#fileOf(id)).catch(unlessMissing);
-    return bytes && new TextDecoder().decode(bytes);
+    return bytes && new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   }
 
   protected remove(id: string): Promise<void> {

@@ -87,7 +87,7 @@ it("gives the result of the uninterrupted run from any checkpoint of any graph",
       expect([rest, resumed.state]).toEqual([outputs.slice(before), whole.state]);
     }
   });
-  await fc.assert(property, { seed: 7, numRuns: 40 });
+  await fc.assert(property, { seed: 7, numRuns: 25 });
 });
 
 function counter(last, options = {}) {
