@@ -34,7 +34,8 @@ export async function driveOpenAiAgent(agent: Agent): Promise<Driver> {
     }
     const { state, speaker } = resume.state as { state: string; speaker: string };
     const input = await sdk.RunState.fromString(agent, state);
-    input.clearTrace();
+    // The spans from before the pause have ended. Older versions cannot forget them.
+    input.clearTrace?.();
     for (const item of input.getInterruptions()) {
       if (resume.answers[toCall(item).id] === true) input.approve(item);
       else input.reject(item, { message: `Error: ${REJECTED}` });
