@@ -29,6 +29,14 @@ export interface ServeOptions {
   dataDir?: string;
   /** Reloads an entity when its files change. Default true. */
   reload?: boolean;
+  /** Receives OTLP from other apps, on loopback. Default false. */
+  otlpReceiver?: boolean;
+  /** Default 4317; 0 takes any free port. */
+  otlpGrpcPort?: number;
+  /** Default 4318; 0 takes any free port. */
+  otlpHttpPort?: number;
+  /** Past this, the oldest telemetry is removed. Default 1 GB. */
+  maxStoreBytes?: number;
   /** Also sends telemetry to these backends, through their own exporters. */
   exportTo?: Vendor[];
   /** Lets a Node debugger attach to the workers of `entitiesDir`, on loopback, at this port and those above it. */

@@ -10,6 +10,16 @@ export function parsePort(text: string): number {
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+const receiverPort = (flags: string, text: string) =>
+  new Option(flags, text).argParser(parsePort).implies({ otlpReceiver: true });
+
+function parseSize(text: string): number {
+  const [, number, unit] = /^(\d+(?:\.\d+)?) ?([MG])i?B?$/i.exec(text) ?? [];
+  const bytes = Number(number) * 2 ** (unit?.toUpperCase() === "G" ? 30 : 20);
+  if (bytes >= 2 ** 20) return Math.round(bytes);
+  throw new InvalidArgumentError("Give a size of at least 1MB, such as 500MB or 2GB.");
+}
+
 function collectVendors(text: string, earlier: string[] = []): string[] {
   const names = text.split(",");
   if (names.every((name) => VENDORS.includes(name as Vendor))) return [...earlier, ...names];
@@ -37,6 +47,10 @@ export function addServeCommand(program: Command): void {
     .option("--data-dir <dir>", "where conversations and traces are kept", ".devui")
     .option("--reload", "reload an entity when its files change (the default)")
     .option("--no-reload", "keep the code that was first loaded")
+    .option("--max-store-size <size>", "past this, the oldest traces are removed (default: 1GB)", parseSize)
+    .option("--otlp-receiver", "receive traces, metrics and logs from other apps")
+    .addOption(receiverPort("--otlp-grpc-port <port>", "the receiver's gRPC port (default: 4317)"))
+    .addOption(receiverPort("--otlp-http-port <port>", "the receiver's HTTP port (default: 4318)"))
     .option("--export <backend>", `also send telemetry to ${VENDORS.join(" or ")} (repeatable)`, collectVendors)
     .option("--inspect", "let a Node debugger attach to each entity's worker, on loopback")
     .option("--inspect-port <port>", "the first port for --inspect (default: 9229)", parsePort)
@@ -53,6 +67,7 @@ export function addServeCommand(program: Command): void {
         authEnabled: flags.auth,
         allowedHosts: flags.allowedHost,
         corsOrigins: flags.corsOrigin,
+        maxStoreBytes: flags.maxStoreSize,
         exportTo: flags.export,
       });
       // A second signal finds no listener, and ends the process at once.

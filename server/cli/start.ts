@@ -63,7 +63,7 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
 
   const sensitive = flagOf(env.ENABLE_SENSITIVE_DATA);
   const feed = new Feed();
-  const telemetry = await startTelemetry({ options, env, feed, print, onClose });
+  const telemetry = await startTelemetry({ options, env, store, feed, print, onClose });
   const captureIf = (enabled?: boolean) =>
     enabled ? { showsContent: sensitive !== false, ...telemetry.capture } : undefined;
   const folder =
@@ -86,6 +86,7 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
     debug: new Debugger(catalog, runs, store, feed),
     store,
     feed,
+    telemetry,
     setTracing: (enabled) => catalog.setCapture(captureIf(enabled)),
   });
   onClose(async () => {
@@ -95,6 +96,7 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
     await app.close();
   });
   const url = await listen(app, host, port);
+  await telemetry.listen(settings, url);
 
   const link = token ? `${url}/?token=${encodeURIComponent(token)}` : url;
   const count = catalog.list().entities.length;

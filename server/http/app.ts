@@ -16,10 +16,12 @@ import { debugRoutes } from "./routes/debug.ts";
 import { entityRoutes } from "./routes/entities.ts";
 import { metaRoutes } from "./routes/meta.ts";
 import { openApiRoutes } from "./routes/openapi.ts";
+import { otlpRoutes } from "./routes/otlp.ts";
 import { pageRoutes } from "./routes/pages.ts";
 import { responseRoutes } from "./routes/responses.ts";
 import { sampleRoutes } from "./routes/samples.ts";
 import { sourceRoutes } from "./routes/source.ts";
+import { telemetryRoutes } from "./routes/telemetry.ts";
 import { toolRoutes } from "./routes/tools.ts";
 import { traceRoutes } from "./routes/traces.ts";
 import type { App, Services } from "./services.ts";
@@ -37,12 +39,14 @@ const ROUTES = [
   sourceRoutes,
   costRoutes,
   debugRoutes,
+  telemetryRoutes,
+  otlpRoutes,
   liveRoutes,
 ];
 
-export async function buildApp(services: Services): Promise<App> {
-  const app = Fastify({
-    bodyLimit: maxBodyBytes(services.settings.mode),
+export function createApp(bodyLimit?: number): App {
+  return Fastify({
+    bodyLimit,
     forceCloseConnections: true,
     routerOptions: { maxParamLength: 1000 },
     // Naming the compilers keeps Fastify from loading its own, which are slow to start.
@@ -53,6 +57,10 @@ export async function buildApp(services: Services): Promise<App> {
       },
     },
   }) as unknown as App;
+}
+
+export async function buildApp(services: Services): Promise<App> {
+  const app = createApp(maxBodyBytes(services.settings.mode));
 
   await app.register(websocket, {
     options: { maxPayload: 64 * 1024, handleProtocols: (offered) => offered.has(SOCKET_PROTOCOL) && SOCKET_PROTOCOL },

@@ -7,9 +7,12 @@ import type {
 } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Catalog } from "../catalog/catalog.ts";
+import type { Receiver } from "../otlp/receiver.ts";
 import type { Mode } from "../protocol/meta.ts";
+import type { TelemetryStatus } from "../protocol/telemetry.ts";
 import type { Debugger } from "../runs/debug/debugger.ts";
 import type { Feed } from "../runs/feed.ts";
+import type { Inbox } from "../runs/inbox.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
 import type { ShapeName } from "./responses/shapes.ts";
@@ -27,6 +30,13 @@ export interface HttpSettings {
   hasProxy: boolean;
 }
 
+export interface TelemetryServices {
+  inbox: Inbox;
+  /** Its code loads on first use. */
+  receiver(): Promise<Receiver>;
+  status(): TelemetryStatus;
+}
+
 /** What routes are built from. */
 export interface Services {
   settings: HttpSettings;
@@ -35,6 +45,7 @@ export interface Services {
   debug: Debugger;
   store: Store;
   feed: Feed;
+  telemetry: TelemetryServices;
   setTracing(enabled: boolean): void;
 }
 

@@ -30,7 +30,10 @@ test.each(["grpc", "http/protobuf", "http/json"])(
     const settings = `\uFEFFOTLP_ENDPOINT="${backend.url}"\r\nOTEL_EXPORTER_OTLP_PROTOCOL=${protocol}\r
 OTEL_EXPORTER_OTLP_HEADERS=x-key=a%20b\r\nOTEL_EXPORTER_OTLP_COMPRESSION=gzip\r\nOTEL_SERVICE_NAME=shop\r\n`;
     const devui = await devuiForTest({ files: { "leaky.ts": leaky, ".env": settings } });
-    await devui.run("leaky", "MARK-prompt tools=1");
+    const { run } = await devui.run("leaky", "MARK-prompt tools=1");
+    const panel = await (await devui.fetch(`/api/traces/${run.traceId}/otlp`)).text();
+    for (const place of ["prompt", "instructions", "ai", "error", "status"]) expect(panel).toContain(`MARK-${place}`);
+    expect(await (await devui.fetch(`/api/traces/${run.traceId}/otlp?content=false`)).text()).not.toContain("MARK");
     expect(devui.output).toContain(`traces, metrics, logs to ${backend.url} (${protocol}), without content`);
     await devui.stop();
 

@@ -40,3 +40,31 @@ export interface TelemetryStatus {
   receiver?: { grpc: string; http: string };
   store: StoreSize;
 }
+
+/** An item of `GET /api/services`. */
+export interface ServiceSummary {
+  name: string;
+  traceCount: number;
+}
+
+/** `POST /api/import`. */
+export interface ImportResult {
+  /** The largest first. */
+  traceIds: string[];
+  /** The items of each signal in the file. */
+  counts: Record<Signal, number>;
+  rejected: number;
+  /** What is wrong with the first rejected item. */
+  problem?: string;
+}
+
+const counted = (count: number, plural: string): string =>
+  `${count.toLocaleString("en")} ${count === 1 ? plural.slice(0, -1) : plural}`;
+
+export function describeImport({ traceIds, counts, rejected, problem }: ImportResult): string {
+  const items = SIGNALS.filter((signal) => counts[signal] > 0).map((signal) => {
+    const within = signal === "traces" ? ` in ${counted(traceIds.length, "traces")}` : "";
+    return counted(counts[signal], ITEM_NAMES[signal]) + within;
+  });
+  return `Imported ${items.join(", ")}.${rejected > 0 ? ` Skipped ${counted(rejected, "items")}: ${problem}.` : ""}`;
+}

@@ -11,7 +11,10 @@ const TEXT_REFERENCE = "\0T";
 const LIST_REFERENCE = "\0L";
 const REFERENCE_IN_JSON = '"\\u0000';
 
-const hashOf = (text: string): string => hash("sha256", text, "base64url").slice(0, 22);
+/** For log records outside any trace. They are removed one by one, so each keeps its own text. */
+export const NO_SCOPE = "";
+
+export const hashOf = (text: string): string => hash("sha256", text, "base64url").slice(0, 22);
 
 /**
  * Stores JSON so that repeated content takes space once per scope (a conversation, or a received trace). A long text is
@@ -48,7 +51,7 @@ export class Contents {
   /** Copies only the objects on the way to a replaced string. */
   #withReferences(scope: string, value: unknown, key: string): unknown {
     if (typeof value === "string") {
-      if (value.length < LONG_TEXT && value[0] !== "\0") return value;
+      if ((value.length < LONG_TEXT || scope === NO_SCOPE) && value[0] !== "\0") return value;
       return (
         (MESSAGE_LISTS.has(key) && this.#storeList(scope, value)) ||
         TEXT_REFERENCE + this.#store(scope, JSON.stringify(value))

@@ -39,6 +39,11 @@ export class Database {
     return this.#prepare(sql).all(...values) as Row[];
   }
 
+  /** For a statement that is run once, or whose work goes on past its first row. */
+  exec(sql: string): void {
+    this.#db.exec(sql);
+  }
+
   /** An inner call joins the outer transaction. */
   transaction<T>(work: () => T): T {
     if (this.#inTransaction) return work();

@@ -60,10 +60,21 @@ export const MIGRATIONS: readonly string[] = [
     entity_id TEXT,
     start_ms REAL NOT NULL,
     has_error INTEGER NOT NULL,
+    -- Retention goes by arrival, and spares what is pinned.
+    received_ms INTEGER NOT NULL,
+    pinned INTEGER NOT NULL DEFAULT 0,
     -- Null until someone asks, and again whenever a span arrives.
     totals TEXT
   );
   CREATE INDEX traces_by_scope ON traces (scope);
+
+  -- The other apps that have spans in a trace.
+  CREATE TABLE trace_services (
+    trace_key INTEGER NOT NULL REFERENCES traces ON DELETE CASCADE,
+    service TEXT NOT NULL,
+    PRIMARY KEY (trace_key, service)
+  ) WITHOUT ROWID;
+  CREATE INDEX trace_services_by_name ON trace_services (service);
 
   CREATE TABLE origins (key INTEGER PRIMARY KEY, body TEXT NOT NULL UNIQUE);
 
@@ -84,10 +95,34 @@ export const MIGRATIONS: readonly string[] = [
     trace_key INTEGER REFERENCES traces ON DELETE CASCADE,
     span_id TEXT,
     severity INTEGER NOT NULL,
+    received_ms INTEGER NOT NULL,
+    -- Of a received record, so that one which is sent again is stored once.
+    digest TEXT,
     origin_key INTEGER NOT NULL,
     body TEXT NOT NULL
   );
   CREATE INDEX logs_by_trace ON logs (trace_key);
+  CREATE UNIQUE INDEX logs_by_digest ON logs (digest) WHERE digest IS NOT NULL;
+
+  CREATE TABLE metric_series (
+    key INTEGER PRIMARY KEY,
+    service TEXT NOT NULL,
+    name TEXT NOT NULL,
+    origin_key INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    UNIQUE (origin_key, body)
+  );
+
+  CREATE TABLE metric_points (
+    series_key INTEGER NOT NULL REFERENCES metric_series ON DELETE CASCADE,
+    time_ms REAL NOT NULL,
+    start_ms REAL NOT NULL,
+    received_ms INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    UNIQUE (series_key, time_ms, start_ms)
+  );
+
+  CREATE TABLE workflow_definitions (key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, body TEXT NOT NULL);
 
   CREATE TABLE price_overrides (model TEXT PRIMARY KEY, body TEXT NOT NULL);
 

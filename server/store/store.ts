@@ -1,9 +1,13 @@
 import { Contents } from "./contents.ts";
 import { Conversations } from "./conversations.ts";
 import { Database } from "./database.ts";
+import { Definitions } from "./definitions.ts";
+import { Metrics } from "./metrics.ts";
 import { Origins } from "./origins.ts";
 import { PriceOverrides } from "./price-overrides.ts";
+import { Retention } from "./retention.ts";
 import { RunStore } from "./runs.ts";
+import { ServiceList } from "./services.ts";
 import { Traces } from "./traces.ts";
 
 /** Everything that is kept, in one SQLite file. Calls are synchronous: when one returns, its data is committed. */
@@ -12,6 +16,10 @@ export class Store {
   readonly runs: RunStore;
   readonly traces: Traces;
   readonly priceOverrides: PriceOverrides;
+  readonly metrics: Metrics;
+  readonly definitions: Definitions;
+  readonly services: ServiceList;
+  readonly retention: Retention;
   readonly #db: Database;
 
   constructor(file: string) {
@@ -20,7 +28,12 @@ export class Store {
     this.conversations = new Conversations(this.#db, contents);
     this.priceOverrides = new PriceOverrides(this.#db);
     this.runs = new RunStore(this.#db, contents);
-    this.traces = new Traces(this.#db, contents, new Origins(this.#db));
+    const origins = new Origins(this.#db);
+    this.definitions = new Definitions(this.#db);
+    this.traces = new Traces(this.#db, contents, origins, this.definitions);
+    this.metrics = new Metrics(this.#db, origins);
+    this.services = new ServiceList(this.#db, this.traces);
+    this.retention = new Retention(this.#db, contents, this.runs);
   }
 
   transaction<T>(work: () => T): T {

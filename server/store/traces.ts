@@ -4,8 +4,9 @@ import { type SpanRow, toRow } from "../trace/row.ts";
 import { type LogRecord, type Origin, type Span, serviceOf, toMs } from "../trace/span.ts";
 import { type TraceSummary, totalsOf } from "../trace/summary.ts";
 import { buildTree } from "../trace/tree.ts";
-import type { Contents } from "./contents.ts";
+import { type Contents, hashOf, NO_SCOPE } from "./contents.ts";
 import type { Database } from "./database.ts";
+import type { Definitions } from "./definitions.ts";
 import type { Origins } from "./origins.ts";
 
 /** Whose telemetry a batch is. Empty for what other apps send. */
@@ -34,9 +35,6 @@ interface TraceRecord {
 
 type Stored = { origin_key: number; body: string };
 
-/** The scope of log records that belong to no trace. */
-const NO_TRACE = "";
-
 export class Traces {
   #seq = 0;
 
@@ -44,6 +42,7 @@ export class Traces {
     private readonly db: Database,
     private readonly contents: Contents,
     private readonly origins: Origins,
+    private readonly definitions: Definitions,
   ) {}
 
   /** A span replaces an earlier one with its id. Returns the new rows of each trace. */
@@ -101,8 +100,12 @@ export class Traces {
     return this.#read(traceId, "logs", "1 ORDER BY key");
   }
 
+  span(traceId: string, spanId: string): Span | undefined {
+    return this.#read<Span>(traceId, "spans", "id = ?", spanId)[0];
+  }
+
   detail(traceId: string, spanId: string): SpanDetail | undefined {
-    const [span] = this.#read<Span>(traceId, "spans", "id = ?", spanId);
+    const span = this.span(traceId, spanId);
     return span && { span, logs: this.#read(traceId, "logs", "span_id = ? ORDER BY key", spanId) };
   }
 
@@ -124,23 +127,20 @@ export class Traces {
 
   #addToTrace(traceId: string | undefined, { spans, logs }: Signals, owner: Owner): RowBatch[] {
     const rows = spans.map(toRow);
-    const trace = traceId ? this.#touch(traceId, rows, logs, (spans[0] ?? logs[0]).origin, owner) : undefined;
-    const scope = trace?.scope ?? NO_TRACE;
+    const root = spans.find((span) => !span.parentSpanId);
+    const trace = traceId ? this.#touch(traceId, rows, logs, (root ?? spans[0] ?? logs[0]).origin, owner) : undefined;
+    const scope = trace?.scope ?? NO_SCOPE;
 
-    for (const { traceId: _, safeBody: __, origin, ...log } of logs) {
-      this.db.run(
-        "INSERT INTO logs (trace_key, span_id, severity, origin_key, body) VALUES (?, ?, ?, ?, ?)",
-        trace?.key ?? null,
-        log.spanId ?? null,
-        log.severity,
-        this.origins.keyOf(origin),
-        this.contents.pack(scope, log),
-      );
-    }
+    const isReceived = owner.entityId === undefined;
+    this.#addLogs(logs, trace?.key, scope, isReceived);
     if (!traceId || !trace || rows.length === 0) return [];
 
     // `devui run` writes from another process.
     this.#seq = Math.max(this.#seq, this.db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM spans")?.seq ?? 0);
+    for (const span of spans) this.definitions.learn(span);
+    for (const service of new Set(isReceived ? spans.map(({ origin }) => serviceOf(origin)) : []))
+      this.db.run("INSERT OR IGNORE INTO trace_services VALUES (?, ?)", trace.key, service);
+
     const texts = rows.map((row) => JSON.stringify(row));
     spans.forEach(({ traceId: _, origin, ...span }, index) => {
       this.db.run(
@@ -157,12 +157,38 @@ export class Traces {
     return [{ traceId, cursor: this.#seq, rows: texts }];
   }
 
+  #addLogs(logs: LogRecord[], traceKey: number | undefined, scope: string, isReceived: boolean): void {
+    // Within one batch, equal records are repeats that the app really wrote.
+    const seen = new Map<string, number>();
+    const digestOf = (identity: string) => {
+      seen.set(identity, (seen.get(identity) ?? 0) + 1);
+      return hashOf(`${seen.get(identity)} ${identity}`);
+    };
+    for (const { traceId, safeBody: _, origin, ...log } of logs) {
+      const originKey = this.origins.keyOf(origin);
+      const body = this.contents.pack(scope, log);
+      this.db.run(
+        `INSERT OR IGNORE INTO logs (trace_key, span_id, severity, received_ms, digest, origin_key, body)
+         VALUES (?, ?, ?, ?, ?, ?, ?)`,
+        traceKey ?? null,
+        log.spanId ?? null,
+        log.severity,
+        Date.now(),
+        isReceived ? digestOf(`${traceId} ${originKey} ${body}`) : null,
+        originKey,
+        body,
+      );
+    }
+  }
+
   #touch(traceId: string, rows: SpanRow[], logs: LogRecord[], origin: Origin, owner: Owner) {
     const startMs = rows.reduce((least, row) => Math.min(least, row.startMs), rows[0]?.startMs ?? toMs(logs[0].timeNs));
     return this.db.get<Pick<TraceRecord, "key" | "scope">>(
-      `INSERT INTO traces (id, scope, service, run_id, entity_id, start_ms, has_error) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+      `INSERT INTO traces (id, scope, service, run_id, entity_id, start_ms, has_error, received_ms)
+       VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
        ON CONFLICT (id) DO UPDATE SET run_id = coalesce(run_id, ?4), entity_id = coalesce(entity_id, ?5),
-         start_ms = min(start_ms, ?6), has_error = has_error OR ?7, totals = NULL
+         start_ms = min(start_ms, ?6), has_error = has_error OR ?7, totals = NULL,
+         service = iif(?9, ?3, service)
        RETURNING key, scope`,
       traceId,
       owner.conversationId ?? traceId,
@@ -171,6 +197,9 @@ export class Traces {
       owner.entityId ?? null,
       startMs,
       Number(rows.some((row) => row.error)),
+      Date.now(),
+      // The root usually comes last, and names the service.
+      Number(rows.some((row) => !row.parentId)),
     );
   }
 }

@@ -1,5 +1,9 @@
-import { isObject, type Json, type JsonObject, toText, tryParse } from "../protocol/json.ts";
-import type { LogRecord, Span } from "./span.ts";
+import { isObject, type Json, type JsonObject, toText } from "../protocol/json.ts";
+import type { ReadList } from "./dialects/dialect.ts";
+import { DETAILS_EVENT, genAiWords, notesOf } from "./dialects/gen-ai.ts";
+import { dialectOf, overlay } from "./dialects/index.ts";
+import { jsonOf } from "./dialects/values.ts";
+import type { Attributes, LogRecord, Span } from "./span.ts";
 
 /** A message in the GenAI conventions' shape. Parts of unknown types are kept. */
 export interface TranscriptMessage {
@@ -29,36 +33,23 @@ export interface SpanDetail {
   logs: LogRecord[];
 }
 
-const isMessage = (value: Json): boolean =>
-  isObject(value) && typeof value.role === "string" && Array.isArray(value.parts) && value.parts.every(isObject);
+export function contentOf(detail: SpanDetail): SpanContent {
+  const notes = notesOf(detail);
+  // These events hold what other libraries put on the span itself.
+  const holders = notes.filter(({ name }) => name === DETAILS_EVENT || name.startsWith("gen_ai.content."));
+  const attributes: Attributes = Object.assign(
+    {},
+    ...holders.slice(0, 10).map((note) => note.attributes),
+    detail.span.attributes,
+  );
 
-export function contentOf({ span: { attributes }, logs }: SpanDetail): SpanContent {
   const unreadable: SpanContent["unreadable"] = [];
-
-  const value = (key: string): Json | undefined => {
-    const raw = attributes[key];
-    return typeof raw === "string" ? (tryParse(raw) ?? raw) : raw;
-  };
-  const list = <Item>(key: string, isItem: (item: Json) => boolean): Item[] | undefined => {
-    const items = value(key);
-    if (Array.isArray(items) && items.every(isItem)) return items as Item[];
+  const readList: ReadList = (key) => {
+    const items = jsonOf(attributes[key]);
+    if (Array.isArray(items) && items.every(isObject)) return items;
     if (items !== undefined) unreadable.push({ key, raw: toText(attributes[key]) });
     return undefined;
   };
-  const logged = (event: RegExp): TranscriptMessage[] | undefined => {
-    const records = logs.filter((log) => event.test(log.eventName ?? "") && isMessage(log.body));
-    return records.length ? records.map((log) => log.body as unknown as TranscriptMessage) : undefined;
-  };
-
-  return {
-    instructions: list<JsonObject>("gen_ai.system_instructions", isObject)
-      ?.map((part) => toText(part.content))
-      .join("\n"),
-    toolDefinitions: list("gen_ai.tool.definitions", isObject),
-    inputMessages: list("gen_ai.input.messages", isMessage) ?? logged(/^gen_ai\.\w+\.message$/),
-    outputMessages: list("gen_ai.output.messages", isMessage) ?? logged(/^gen_ai\.choice$/),
-    input: value("gen_ai.tool.call.arguments") ?? value("executor.input") ?? value("message.content"),
-    output: value("gen_ai.tool.call.result") ?? value("executor.output"),
-    unreadable,
-  };
+  const words = overlay(genAiWords(attributes, readList, notes), dialectOf(attributes)?.words(attributes, readList));
+  return { ...words, unreadable };
 }

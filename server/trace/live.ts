@@ -23,4 +23,5 @@ export type LiveMessage =
   | /** Unasked: a run started, paused, resumed or ended. */ { type: "run"; run: Run }
   | /** Unasked and throttled: fetch again what is shown of this resource. */ { type: "changed"; resource: Resource };
 
-export type Resource = "entities" | "conversations" | "traces" | "prices" | "meta" | "telemetry" | "breakpoints";
+export type Resource =
+  "entities" | "conversations" | "traces" | "prices" | "meta" | "telemetry" | "logs" | "metrics" | "breakpoints";

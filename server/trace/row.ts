@@ -1,8 +1,11 @@
 import { DEBUG_TAGS } from "../protocol/debug.ts";
 import { isKnown, type Usage } from "../protocol/usage.ts";
 import { DEVUI } from "../protocol/workflow.ts";
+import { genAiFacts } from "./dialects/gen-ai.ts";
+import { dialectOf, overlay } from "./dialects/index.ts";
+import { normaliseWorkflowTags } from "./dialects/workflow-tags.ts";
 import { inputHashOf } from "./input-hash.ts";
-import { type Attributes, numberAt, type Span, type SpanLink, STATUS_ERROR, textAt, toMs } from "./span.ts";
+import { type Attributes, type Span, type SpanLink, STATUS_ERROR, textAt, toMs } from "./span.ts";
 
 export type Category = "agent" | "model" | "tool" | "workflow" | "executor" | "routing" | "other";
 
@@ -38,7 +41,7 @@ export interface SpanRow {
 }
 
 /** Small attributes that views need without opening the span. */
-const TAGS = [
+const TAGS = new Set([
   "workflow.id",
   "executor.type",
   "message.type",
@@ -51,32 +54,7 @@ const TAGS = [
   "devui.cancelled",
   ...Object.values(DEBUG_TAGS),
   ...Object.values(DEVUI).filter((key) => key !== DEVUI.MISMATCH),
-];
-
-const OPERATIONS = new Map<string | undefined, Category>([
-  ["invoke_agent", "agent"],
-  ["chat", "model"],
-  ["execute_tool", "tool"],
 ]);
-
-function categoryOf({ name, attributes }: Span): Category {
-  const operation = OPERATIONS.get(textAt(attributes, "gen_ai.operation.name"));
-  if (operation) return operation;
-  if ("executor.id" in attributes) return "executor";
-  if ("edge_group.type" in attributes || name === "message.send") return "routing";
-  return name.startsWith("workflow.") ? "workflow" : "other";
-}
-
-function usageOf(attributes: Attributes): Usage | undefined {
-  const usage = {
-    inputTokens: numberAt(attributes, "gen_ai.usage.input_tokens"),
-    outputTokens: numberAt(attributes, "gen_ai.usage.output_tokens"),
-    cacheReadTokens: numberAt(attributes, "gen_ai.usage.cache_read.input_tokens"),
-    cacheWriteTokens: numberAt(attributes, "gen_ai.usage.cache_creation.input_tokens"),
-    reasoningTokens: numberAt(attributes, "gen_ai.usage.reasoning.output_tokens"),
-  };
-  return isKnown(usage) ? usage : undefined;
-}
 
 export function errorOf({ status, attributes, events }: Span): string | undefined {
   if (status?.code !== STATUS_ERROR) return undefined;
@@ -84,31 +62,43 @@ export function errorOf({ status, attributes, events }: Span): string | undefine
   return textAt(attributes, "error.type") ?? textAt(exception?.attributes ?? {}, "exception.type") ?? "Error";
 }
 
+function tagsOf(attributes: Attributes): Attributes | undefined {
+  let tags: Attributes | undefined;
+  for (const key in attributes) {
+    if (!TAGS.has(key)) continue;
+    tags ??= {};
+    tags[key] = attributes[key];
+  }
+  if (tags) normaliseWorkflowTags(tags);
+  return tags;
+}
+
 export function toRow(span: Span): SpanRow {
-  const { attributes } = span;
-  const text = (key: string) => textAt(attributes, key);
+  const { attributes, name } = span;
+  const conventional = genAiFacts(attributes, name);
+  const own = dialectOf(attributes)?.facts(attributes, name);
+  const facts = overlay(conventional, own);
+  const usage = overlay(conventional.usage ?? {}, own?.usage);
   const startMs = toMs(span.startNs);
-  const firstChunkSeconds = numberAt(attributes, "gen_ai.response.time_to_first_chunk");
-  const finishReasons = attributes["gen_ai.response.finish_reasons"];
-  const tags = TAGS.filter((key) => key in attributes).map((key) => [key, attributes[key]]);
   return {
     id: span.spanId,
     parentId: span.parentSpanId,
-    name: span.name,
-    category: categoryOf(span),
+    name,
+    category: facts.category,
     startMs,
-    endMs: span.endNs === undefined ? undefined : toMs(span.endNs),
+    // A clock may have been set back.
+    endMs: span.endNs === undefined ? undefined : Math.max(startMs, toMs(span.endNs)),
     error: errorOf(span),
-    subject: text("gen_ai.tool.name") ?? text("gen_ai.agent.name") ?? text("executor.id") ?? text("workflow.name"),
-    model: text("gen_ai.response.model") ?? text("gen_ai.request.model"),
-    provider: text("gen_ai.provider.name"),
-    usage: usageOf(attributes),
-    firstTokenMs: firstChunkSeconds === undefined ? undefined : startMs + firstChunkSeconds * 1000,
-    finishReason: Array.isArray(finishReasons) ? String(finishReasons.at(-1)) : undefined,
-    toolCallId: text("gen_ai.tool.call.id"),
-    inputHash: categoryOf(span) === "tool" ? inputHashOf(span) : undefined,
+    subject: facts.subject,
+    model: facts.model,
+    provider: facts.provider,
+    usage: isKnown(usage) ? usage : undefined,
+    firstTokenMs: facts.firstTokenSeconds === undefined ? undefined : startMs + facts.firstTokenSeconds * 1000,
+    finishReason: facts.finishReason,
+    toolCallId: facts.toolCallId,
+    inputHash: facts.category === "tool" ? inputHashOf(span) : undefined,
     links: span.links.length ? span.links.map(({ traceId, spanId }) => ({ traceId, spanId })) : undefined,
     events: span.events.length ? span.events.map(({ name, timeNs }) => ({ name, atMs: toMs(timeNs) })) : undefined,
-    tags: tags.length ? Object.fromEntries(tags) : undefined,
+    tags: tagsOf(attributes),
   };
 }

@@ -48,6 +48,13 @@ export function addDebugCommands(program: Command): void {
     .action(async (run, span, flags) => (await import("./traces.ts")).tracesCommand(run, span, flags));
 
   program
+    .command("import")
+    .description("store traces, logs and metrics from OTLP files")
+    .argument("<files...>", "OTLP/JSON, JSON Lines or protobuf, gzipped or not")
+    .addOption(dataDir())
+    .action(async (files, flags) => (await import("./import.ts")).importCommand(files, flags));
+
+  program
     .command("mcp")
     .description("let a coding assistant read stored runs, over stdio")
     .addOption(dataDir())

@@ -1,0 +1,61 @@
+import { setImmediate as pause } from "node:timers/promises";
+import type { ImportResult } from "../protocol/telemetry.ts";
+import type { Store } from "../store/store.ts";
+import type { MetricSample } from "../trace/metric.ts";
+import type { Signals } from "../trace/report.ts";
+import type { Span } from "../trace/span.ts";
+import type { Feed } from "./feed.ts";
+
+export type Received = Signals & { metrics: MetricSample[] };
+
+/** Items in one transaction. A run's events wait no longer than one takes. */
+const SLICE = 1000;
+
+/** Stores what other apps send and what is imported. None of it is forwarded. */
+export class Inbox {
+  constructor(
+    private readonly store: Store,
+    private readonly feed: Feed,
+  ) {}
+
+  /** Resolves once all is committed and the store is under its cap again, so senders cannot outrun retention. */
+  async keep({ spans, logs, metrics }: Received): Promise<void> {
+    const { store, feed } = this;
+    for (let at = 0; at < Math.max(spans.length, logs.length, metrics.length); at += SLICE) {
+      if (at > 0) await pause();
+      const slice = <T>(items: T[]) => items.slice(at, at + SLICE);
+      feed.publishRows(store.traces.add({ spans: slice(spans), logs: slice(logs) }));
+      if (at < metrics.length) store.metrics.add(slice(metrics));
+    }
+    if (logs.length > 0) feed.announce("logs");
+    if (metrics.length > 0) feed.announce("metrics");
+    await this.makeRoom();
+  }
+
+  /** A file may be an older or a filtered copy of what is stored, so it only adds. */
+  async import(file: Received & { rejected: number; problem?: string }): Promise<ImportResult> {
+    const { traces } = this.store;
+    const saysMore = (span: Span) => {
+      const stored = traces.span(span.traceId, span.spanId);
+      return !stored || (span.droppedAttributesCount ?? 0) < (stored.droppedAttributesCount ?? 0);
+    };
+    const logs = file.logs.filter(({ traceId }) => !traceId || !traces.owner(traceId)?.runId);
+    await this.keep({ spans: file.spans.filter(saysMore), logs, metrics: file.metrics });
+
+    const sizes = new Map<string, number>();
+    for (const { traceId } of file.spans) sizes.set(traceId, (sizes.get(traceId) ?? 0) + 1);
+    return {
+      traceIds: [...sizes].sort(([, a], [, b]) => b - a).map(([traceId]) => traceId),
+      counts: { traces: file.spans.length, logs: file.logs.length, metrics: file.metrics.length },
+      rejected: file.rejected,
+      problem: file.problem,
+    };
+  }
+
+  async makeRoom(): Promise<void> {
+    while (this.store.retention.step()) {
+      this.feed.announce("traces");
+      await pause();
+    }
+  }
+}
