@@ -11,6 +11,7 @@ const { metafile } = await build({
   entryPoints: {
     cli: "server/cli/main.ts",
     index: "server/index.ts",
+    telemetry: "server/telemetry/configure.ts",
     worker: "server/worker/main.ts",
     zod: "server/worker/zod.ts",
   },
