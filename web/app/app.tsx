@@ -8,6 +8,7 @@ import { EntityPage } from "../features/entity/entity-page.tsx";
 import { HomePage } from "../features/entity/home-page.tsx";
 import { PageHeader } from "../features/rail/page-header.tsx";
 import { Rail } from "../features/rail/rail.tsx";
+import { ImportDrop } from "../features/telemetry/import-drop.tsx";
 import { metaQuery } from "../state/meta.ts";
 import { useSync } from "../state/sync.ts";
 import { Boundary } from "../ui/boundary.tsx";
@@ -45,6 +46,7 @@ function Layout({ mode }: { mode: Mode }) {
           </Switch>
         </Boundary>
       </main>
+      {mode === "developer" && <ImportDrop />}
       <ConnectionStatus />
     </div>
   );

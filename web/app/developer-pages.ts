@@ -1,5 +1,6 @@
-import { FlaskConical, type LucideIcon } from "lucide-react";
+import { FlaskConical, type LucideIcon, RadioTower } from "lucide-react";
 import type { ComponentType } from "react";
+import { ExportBadge } from "../features/telemetry/export-badge.tsx";
 import { lazyNamed } from "../ui/lazy-named.ts";
 
 interface DeveloperPage {
@@ -7,7 +8,7 @@ interface DeveloperPage {
   /** Rendered in a full-height flex column, and starts with a `PageHeader`. */
   page: ComponentType;
   /** Gives the page a link in the rail. */
-  link?: { label: string; icon: LucideIcon };
+  link?: { label: string; icon: LucideIcon; badge?: ComponentType };
 }
 
 /** The pages that user mode does not have. */
@@ -17,5 +18,10 @@ export const DEVELOPER_PAGES: DeveloperPage[] = [
     path: "/playground",
     page: lazyNamed(() => import("../features/playground/playground-page.tsx"), "PlaygroundPage"),
     link: { label: "Playground", icon: FlaskConical },
+  },
+  {
+    path: "/telemetry",
+    page: lazyNamed(() => import("../features/telemetry/telemetry-page.tsx"), "TelemetryPage"),
+    link: { label: "Telemetry", icon: RadioTower, badge: ExportBadge },
   },
 ];

@@ -31,6 +31,7 @@ export function formatDuration(ms: number): string {
 
 export function formatBytes(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
+  if (bytes >= 1024 ** 3) return `${threeDigits.format(bytes / 1024 ** 3)} GB`;
   return bytes < 1024 ** 2 ? `${Math.round(bytes / 1024)} KB` : `${threeDigits.format(bytes / 1024 ** 2)} MB`;
 }
 

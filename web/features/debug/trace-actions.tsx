@@ -3,7 +3,10 @@ import type { ComponentType } from "react";
 import { useLocation } from "wouter";
 import { entityPath } from "../../state/url.ts";
 import { IconButton } from "../../ui/button.tsx";
+
 import { ReplayButton, SaveTestButton } from "../debugger/trace-actions.tsx";
+
+import { ExportMenu } from "../telemetry/export-menu.tsx";
 import type { OpenTrace } from "./open-trace.ts";
 
 export interface TraceActionProps {
@@ -28,5 +31,6 @@ function OpenElsewhere({ trace: { traceId, run }, isPage }: TraceActionProps) {
 export const TRACE_ACTIONS: Record<string, ComponentType<TraceActionProps>> = {
   ReplayButton,
   SaveTestButton,
+  ExportMenu,
   OpenElsewhere,
 };

@@ -9,6 +9,7 @@ import { EmptyState } from "../../ui/empty-state.tsx";
 import { EntityIcon } from "../../ui/entity-icon.tsx";
 import { QueryFallback } from "../../ui/query-fallback.tsx";
 import { PageHeader } from "../rail/page-header.tsx";
+import { UnlessReceiving } from "../telemetry/unless-receiving.tsx";
 import { EmptyFolder } from "./empty-folder.tsx";
 
 /** Only loaded code has a description, and each loaded entity is a process. */
@@ -32,7 +33,13 @@ export function HomePage() {
     <>
       <PageHeader title={isDeveloper ? "Get started" : "Welcome"} />
       <div className="min-h-0 flex-1 overflow-y-auto">
-        {isDeveloper ? <EmptyFolder {...query.data} /> : <Picker entities={entities} />}
+        {isDeveloper ? (
+          <UnlessReceiving>
+            <EmptyFolder {...query.data} />
+          </UnlessReceiving>
+        ) : (
+          <Picker entities={entities} />
+        )}
       </div>
     </>
   );

@@ -1,5 +1,5 @@
 import { type LucideIcon, Monitor, Moon, PanelLeft, Search, Sun } from "lucide-react";
-import { useState } from "react";
+import { type ComponentType, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { PROXY_ENTITY } from "../../../server/protocol/meta.ts";
 import { useEntities } from "../../state/entities.ts";
@@ -12,6 +12,7 @@ import { Disclosure } from "../../ui/disclosure.tsx";
 import { formatCount } from "../../ui/format.ts";
 import { Logo } from "../../ui/logo.tsx";
 import { Menu, MenuItem } from "../../ui/menu.tsx";
+import { ServiceList } from "../telemetry/service-list.tsx";
 import { ConversationList } from "./conversation-list.tsx";
 import { EntityList } from "./entity-list.tsx";
 import { RailLink } from "./rail-link.tsx";
@@ -22,6 +23,7 @@ export interface PageLink {
   path: string;
   label: string;
   icon: LucideIcon;
+  badge?: ComponentType;
 }
 
 /** Fewer entities than this are taken in at a glance. */
@@ -77,13 +79,15 @@ function RailContent({ links, onHide }: { links: PageLink[]; onHide: () => void 
             <SkippedFiles skipped={skipped} className="text-xs" />
           </Disclosure>
         )}
+        {isDeveloper && <ServiceList filter={filter} />}
       </div>
       {links.length > 0 && (
         <div className="flex flex-col gap-px border-t p-2">
-          {links.map(({ path, label, icon: Icon }) => (
+          {links.map(({ path, label, icon: Icon, badge: Badge }) => (
             <RailLink key={path} href={path} isCurrent={location.startsWith(path)}>
               <Icon className="text-faint" />
               {label}
+              {Badge && <Badge />}
             </RailLink>
           ))}
         </div>
