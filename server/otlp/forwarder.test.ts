@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { expect, test } from "vitest";
 import { startCollector } from "../testing/collector.ts";
-import { devuiForTest } from "../testing/fixture.ts";
+import { devuiForTest, PATIENTLY } from "../testing/fixture.ts";
 import { agentFile } from "../testing/project.ts";
 
 const API = JSON.stringify(createRequire(import.meta.url).resolve("@opentelemetry/api"));
@@ -55,4 +55,70 @@ test("ENABLE_SENSITIVE_DATA=true lets content out", async () => {
   expect(devui.output).toContain("(http/protobuf), with content");
   for (const place of ["prompt", "ai", "error"]) expect(backend.text(/traces/)).toContain(`MARK-${place}`);
   for (const place of ["prompt", "console"]) expect(backend.text(/logs/)).toContain(`MARK-${place}`);
+});
+
+test("a backend that takes traces only is no error", async () => {
+  const backend = await startCollector("grpc", ({ path }) => ({ status: path.includes("trace") ? undefined : 12 }));
+  const env = { OTLP_ENDPOINT: backend.url, OTEL_EXPORTER_OTLP_PROTOCOL: "grpc", OTEL_METRIC_EXPORT_INTERVAL: "200" };
+  const devui = await devuiForTest({ files: { "a.ts": agentFile() }, env });
+  await devui.run("a", "tools=1");
+  await expect
+    .poll(async () => (await devui.json("/api/telemetry")).exports, PATIENTLY)
+    .toMatchObject([{ state: "ok", sent: 4 }, ...Array(2).fill({ state: "unsupported", dropped: 0 })]);
+  expect(devui.output).not.toContain("Telemetry for");
+});
+
+test("metrics add up across workers, and a crash loses none", async () => {
+  const backend = await startCollector();
+  const env = { OTLP_ENDPOINT: backend.url, OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" };
+  const devui = await devuiForTest({
+    files: { "a.ts": agentFile("() => new Promise(() => setTimeout(() => process.exit(1), 200))") },
+    env,
+  });
+  for (const prompt of ["hello", "tools=1", "hello"]) await devui.run("a", prompt);
+  await devui.stop();
+  const last = JSON.parse(backend.requests.findLast(({ path }) => path === "/v1/metrics").body);
+  const duration = last.resourceMetrics[0].scopeMetrics[0].metrics.find(
+    ({ name }) => name === "gen_ai.client.operation.duration",
+  );
+  expect(duration.histogram.dataPoints).toMatchObject([{ count: 3 }]);
+  expect(backend.text(/traces/)).toContain("Interrupted");
+});
+
+test("a workflow's messages, and the errors that its warnings quote, stay in", async () => {
+  const backend = await startCollector();
+  const workflow = `
+    import { executor, WorkflowBuilder } from "agent-devui";
+    import { z } from "zod";
+    const a = executor({ id: "a", input: z.string(), run: (text, ctx) => ctx.send(text) });
+    const b = executor({ id: "b", input: z.string(), run: () => {} });
+    const c = executor({ id: "c", input: z.string(), run: (text) => { throw new RangeError(text); } });
+    const when = (text) => { throw new TypeError(text); };
+    export const workflow = new WorkflowBuilder({ name: "w", start: a }).addSwitch(a, [{ when, to: b }, { to: c }]).build();`;
+  const devui = await devuiForTest({ files: { "w.ts": workflow }, env: { OTLP_ENDPOINT: backend.url } });
+  expect((await devui.run("w", { value: "MARK-input" })).view.status).toBe("failed");
+  await devui.stop();
+  for (const text of [
+    "executor.process c",
+    "RangeError",
+    "counts as false: TypeError",
+    "workflow.edge_group.deliveries",
+  ])
+    expect(backend.text()).toContain(text);
+  expect(backend.text()).not.toContain("MARK");
+});
+
+test("--export zipkin sends through Zipkin's exporter", async () => {
+  const backend = await startCollector();
+  const env = { OTEL_EXPORTER_ZIPKIN_ENDPOINT: backend.url };
+  const devui = await devuiForTest({ files: { "leaky.ts": leaky }, args: ["--tracing", "--export", "zipkin"], env });
+  await devui.run("leaky", "MARK-prompt tools=1");
+  await devui.stop();
+  const spans = backend.requests.flatMap(({ path, body }) => (path === "/api/v2/spans" ? JSON.parse(body) : []));
+  expect(spans).toHaveLength(5);
+  expect(spans.at(-1)).toMatchObject({
+    name: "invoke_agent tester",
+    localEndpoint: { serviceName: "agent_framework" },
+  });
+  expect(backend.text()).not.toContain("MARK");
 });

@@ -10,7 +10,7 @@ const TARGET_SHARE = 0.9;
 /** Even in a store that conversations have filled, the latest runs can be debugged. */
 const RECENT_RUNS = 20;
 const TRACES_PER_STEP = 50;
-const RECORDS_PER_STEP = 1000;
+const RECORDS_PER_STEP = 200;
 
 interface Candidate {
   key: number;
