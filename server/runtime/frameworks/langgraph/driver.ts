@@ -1,13 +1,11 @@
-import { randomUUID } from "node:crypto";
 import type { StructuredTool } from "@langchain/core/tools";
-import type { StateSnapshot } from "@langchain/langgraph";
-import type { HumanRequest } from "../../../protocol/events.ts";
 import { type Json, type JsonObject, toJson } from "../../../protocol/json.ts";
 import type { Tool } from "../../agent/tool.ts";
 import { Packages } from "../../packages.ts";
 import { parse, type Schema } from "../../schema.ts";
 import { type Driver, type DriverTurn, type Ending, tracedBy, unsupported } from "../driver.ts";
 import { definitionOf, type Graph } from "./definition.ts";
+import { type Asked, requestsOf, resumeValuesOf } from "./interrupts.ts";
 import { type Messages, plain } from "./messages.ts";
 import { GraphSpans, type Instrumentation } from "./spans.ts";
 import { type LangGraph, type SavedThread, Thread } from "./thread.ts";
@@ -17,8 +15,7 @@ const PACKAGE = "@langchain/langgraph";
 const INSTRUMENTATION = "@arizeai/openinference-instrumentation-langchain";
 
 type ToJsonSchema = (schema: unknown) => JsonObject;
-/** `interrupts` has LangGraph's id for each of our requests. A breakpoint has none. */
-type Paused = { thread: SavedThread; interrupts: Record<string, string>; progress: Progress };
+type Paused = { thread: SavedThread; asked: Asked; progress: Progress };
 
 export async function driveGraph(graph: Graph, takesValue: boolean): Promise<Driver> {
   const packages = new Packages();
@@ -36,9 +33,8 @@ export async function driveGraph(graph: Graph, takesValue: boolean): Promise<Dri
   async function startOf(turn: DriverTurn, thread: Thread): Promise<unknown> {
     if (turn.input?.kind === "value") return turn.input.value;
     if (!turn.resume) return { messages: await thread.unheard(lc, turn) };
-    const { state, answers } = turn.resume;
-    const given = Object.entries((state as Paused).interrupts).map(([ours, id]) => [id, answers[ours]]);
-    return given.length > 0 ? new langGraph.Command({ resume: Object.fromEntries(given) }) : null;
+    const resume = resumeValuesOf((turn.resume.state as Paused).asked, turn.resume.answers);
+    return resume ? new langGraph.Command({ resume }) : null;
   }
 
   async function run(turn: DriverTurn, spans: GraphSpans): Promise<Ending> {
@@ -59,9 +55,9 @@ export async function driveGraph(graph: Graph, takesValue: boolean): Promise<Dri
       else value = chunk;
     }
     if (isInterrupted) {
-      const { requests, interrupts } = requestsOf((await thread.graph.getState(thread.config)).tasks);
+      const { requests, asked } = requestsOf((await thread.graph.getState(thread.config)).tasks);
       spans.root.span.setAttribute("devui.paused", true);
-      return { pause: { requests, state: { thread: thread.save(), interrupts, progress } as Json } };
+      return { pause: { requests, state: { thread: thread.save(), asked, progress } as Json } };
     }
     if (!takesValue) return {};
     const data = plain(lc, value);
@@ -107,24 +103,6 @@ function inputOf({ builder }: Graph, toJsonSchema: ToJsonSchema) {
   const isWhole = declared === builder._inputRuntimeDefinition;
   const schema = (isWhole ? declared : (declared as { partial(): unknown }).partial()) as Schema;
   return { jsonSchema: toJsonSchema(schema), check: (value: Json) => parse(schema, value, "input") };
-}
-
-function requestsOf(tasks: StateSnapshot["tasks"]) {
-  const requests: HumanRequest[] = [];
-  const interrupts: Paused["interrupts"] = {};
-  for (const { name: executorId, interrupts: asked } of tasks) {
-    for (const { id = "", value, ...rest } of asked) {
-      // LangGraph's id may come again when a node asks twice.
-      const ours = randomUUID();
-      interrupts[ours] = id;
-      const schema = (rest as { response_schema?: JsonObject }).response_schema ?? {};
-      requests.push({ kind: "input", id: ours, data: toJson(value), schema, executorId });
-    }
-  }
-  if (requests.length > 0) return { requests, interrupts };
-  const data = `The graph stopped at a breakpoint. Next: ${tasks.map(({ name }) => name).join(", ") || "the end"}.`;
-  requests.push({ kind: "input", id: randomUUID(), data, schema: { type: "object", properties: {} } });
-  return { requests, interrupts };
 }
 
 function toTool(tool: StructuredTool, toJsonSchema: ToJsonSchema): Tool {
