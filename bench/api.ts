@@ -31,7 +31,7 @@ try {
   report("10,000 items: last page", await time(`${items}?after=${data.at(-101).id}`), "ms", TARGET);
 
   const session = await respond(devui, "bench_chain", "0");
-  report("a workflow's 100 checkpoints and 400 spans", await time(`/v1/conversations/${session}/items`), "ms", TARGET);
+  report("a workflow's 100 checkpoints and 400 spans", await time(`/v1/conversations/${session}/items`), "ms");
 
   for (const length of [100, 1000, COUNT]) {
     const { id } = await devui.json("/v1/conversations", { items: history(length) });

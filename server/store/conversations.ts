@@ -77,12 +77,15 @@ export class Conversations {
     const rows = this.db.all<{ body: string }>(
       `SELECT body FROM conversations
        WHERE key < coalesce((SELECT key FROM conversations WHERE id = ?5), 1e18) AND (?4 IS NULL OR visitor = ?4)
+         AND instr(body, ?7)
          AND (?1 IS NULL OR coalesce(body ->> '$.metadata.agent_id', entity_id) = ?1)
          AND (?2 IS NULL OR coalesce(body ->> '$.metadata.entity_id', entity_id) = ?2)
          AND (?3 IS NULL OR body ->> '$.metadata.type' = ?3)
        ORDER BY key DESC LIMIT ?6`,
       ...[agent_id, entity_id, type, visitor, before].map((value) => value ?? null),
       limit + 1,
+      // Looking for the text first spares most rows the parsing.
+      JSON.stringify(agent_id ?? entity_id ?? type ?? "id"),
     );
     return toPage(rows, limit, ({ body }) => JSON.parse(body));
   }
