@@ -20,7 +20,7 @@ export function forkCheckpoint(
     ...place,
     entityId: parent.entityId,
     input: inputOfFork(started.input, checkpoint),
-    marks: { parentRunId },
+    marks: { parentRunId, interactive: true },
     from: { checkpoint, history },
   });
 }

@@ -39,8 +39,14 @@ export const cannotReplay = (reason: string): Refusal =>
 const NO_CONTENT =
   "it was captured without content. Run it again without ENABLE_SENSITIVE_DATA=false or enableSensitiveData: false.";
 
-/** In the order in which they started. */
-export function tracedCalls(store: Store, run: Run): TracedCall[] {
+export interface TracedCalls {
+  /** In the order in which they started, with those that did not end. */
+  traced: TracedCall[];
+  /** The paths at which user code called a model through another library. */
+  foreignPaths: string[];
+}
+
+export function tracedCalls(store: Store, run: Run): TracedCalls {
   const { traceId } = run;
   if (!traceId)
     throw cannotReplay("tracing was off, so its calls were not captured. Switch tracing on and run it again.");
@@ -49,6 +55,7 @@ export function tracedCalls(store: Store, run: Run): TracedCall[] {
 
   const paths = new Map<SpanNode | undefined, string>([[undefined, ""]]);
   const calls: TracedCall[] = [];
+  const foreignPaths: string[] = [];
   for (const node of buildTree([...spans.values()].map(toRow)).nodes) {
     const { row, parent } = node;
     const span = spans.get(row.id) as Span;
@@ -71,10 +78,11 @@ export function tracedCalls(store: Store, run: Run): TracedCall[] {
       }
       const hasEnded = !span.attributes["devui.cancelled"] && row.error !== "Interrupted" && row.endMs !== undefined;
       calls.push({ call, spanId: row.id, name, startMs: row.startMs, hasEnded });
-    }
+    } else if (row.category === "model") foreignPaths.push(outer);
+    else if (row.category === "tool" && !row.parentId) throw cannotReplay("it ran a tool alone. Run the tool again.");
     paths.set(node, path);
   }
-  return calls.sort((a, b) => a.startMs - b.startMs);
+  return { traced: calls.sort((a, b) => a.startMs - b.startMs), foreignPaths };
 }
 
 /** A caller that sends `traceparent` may put several runs into one trace. */

@@ -16,7 +16,7 @@ import type { Runs } from "../runs.ts";
 import { cannotReplay } from "./calls.ts";
 import { forkScript, type Script } from "./fork.ts";
 import { planOf, reusableAnswers } from "./plan.ts";
-import { inputOf, record } from "./record.ts";
+import { inputOf, offlineRecording, record } from "./record.ts";
 
 /** A run that is made from another. It gets a conversation of its own, so the original stays as it is. */
 interface Branch extends Pick<Run, "entityId" | "origin" | "interactive"> {
@@ -51,7 +51,8 @@ export class Debugger {
 
   /** Runs again on today's code, with the recorded replies. */
   replay(parent: Run, settings: ReplayOptions, { interactive }: Pick<Run, "interactive"> = {}): Promise<Run> {
-    const { recording } = record(this.store, parent);
+    const source = record(this.store, parent);
+    const recording = settings.onDifference === "live" ? source.recording : offlineRecording(source, settings.tools);
     return this.#start({
       ...recording,
       ...lineage(parent, "replay"),
@@ -74,7 +75,7 @@ export class Debugger {
   }
 
   /** Runs live from the same point of the conversation. It needs no trace. */
-  rerun(parent: Run, input = inputOf(this.store.runs.events(parent))): Promise<Run> {
+  rerun(parent: Run, input = inputOf(parent, this.store.runs.events(parent))): Promise<Run> {
     const history = this.store.conversations.historyBefore(parent.conversationId, parent.id);
     return this.#start({ ...lineage(parent, "rerun"), interactive: true, history, input });
   }

@@ -1,4 +1,5 @@
 // A recording is made when it is asked for, from what every traced run stores anyway.
+import type { ReplayOptions } from "../../protocol/debug.ts";
 import type { HumanRequest, RunEvent, RunInput } from "../../protocol/events.ts";
 import { Refusal } from "../../protocol/failure.ts";
 import type { Json } from "../../protocol/json.ts";
@@ -6,28 +7,26 @@ import { questionOf, type RecordedAnswer, type Recording } from "../../protocol/
 import type { Run } from "../../protocol/run.ts";
 import { applyEvents, emptyRun, type RunView } from "../../protocol/run-view.ts";
 import type { Store } from "../../store/store.ts";
-import { cannotReplay, type TracedCall, tracedCalls } from "./calls.ts";
+import { cannotReplay, type TracedCalls, tracedCalls } from "./calls.ts";
 
 /** A recording, with where in the run each of its calls and answers came. */
-export interface Source {
+export interface Source extends TracedCalls {
   recording: Recording;
-  /** Also those that did not end, which the recording leaves out. */
-  traced: TracedCall[];
   /** When each round of answers was given. */
   answeredAt: number[];
 }
 
-export function inputOf(events: readonly RunEvent[]): RunInput {
+export function inputOf({ parentRunId, origin }: Run, events: readonly RunEvent[]): RunInput {
   const [first] = events;
-  if (first?.type === "run_started") return first.input;
+  if (first?.type === "run_started" && (origin || !parentRunId)) return first.input;
   throw cannotReplay("it began at a checkpoint of another run. Use that run.");
 }
 
 export function record(store: Store, run: Run): Source {
   if (run.status === "running") throw new Refusal(409, "run_in_progress", "The run is still going. Wait, or stop it.");
   const events = store.runs.events(run);
-  const input = inputOf(events);
-  const traced = tracedCalls(store, run);
+  const input = inputOf(run, events);
+  const { traced, foreignPaths } = tracedCalls(store, run);
   const view = applyEvents(emptyRun(), events);
   const recording: Recording = {
     history: store.conversations.historyBefore(run.conversationId, run.id),
@@ -39,7 +38,23 @@ export function record(store: Store, run: Run): Source {
     error: view.error && { type: view.error.type, message: view.error.message },
     output: outputOf(view),
   };
-  return { recording, traced, answeredAt: events.flatMap((event) => (event.type === "run_resumed" ? event.at : [])) };
+  return {
+    recording,
+    traced,
+    foreignPaths,
+    answeredAt: events.flatMap((event) => (event.type === "run_resumed" ? event.at : [])),
+  };
+}
+
+/** The recording, if a replay with these tools is sure to reach no model. */
+export function offlineRecording({ recording, foreignPaths }: Source, tools: ReplayOptions["tools"]): Recording {
+  const answered = tools === "recorded" ? recording.calls.filter(({ kind }) => kind === "tool") : [];
+  const live = foreignPaths.find((path) => !answered.some((tool) => `${path}/`.startsWith(`${tool.path}/`)));
+  if (live === undefined) return recording;
+  throw cannotReplay(
+    `${live || "its code"} calls a model through another library, and would do so again. ` +
+      "Choose to go on live or, if that is a tool, to use the recorded results.",
+  );
 }
 
 function answersOf(events: readonly RunEvent[]): RecordedAnswer[] {

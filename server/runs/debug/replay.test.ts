@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { textMessage } from "../../protocol/message.ts";
 import { pendingRequests } from "../../protocol/run-view.ts";
@@ -174,6 +175,30 @@ describe("a replay", () => {
     const stopped = await again();
     expect(stopped).toMatchObject({ status: "incomplete", incomplete_details: { reason: "replay_differs" } });
     expect(await devui.json(`/v1/responses/${stopped.id}`)).toEqual(stopped);
+  });
+
+  it("is refused where a tool would call a model through another library", async () => {
+    const execute = `() => trace.getTracer("other").startSpan("chat", { attributes: { "gen_ai.operation.name": "chat" } }).end()`;
+    const api = createRequire(import.meta.url).resolve("@opentelemetry/api");
+    change(
+      "mixed.ts",
+      `const { trace } = require(${JSON.stringify(api)}); ${plainAgent({ tool: `{ execute: ${execute} }` })}`,
+    );
+    const { run } = await devui.run("mixed", "tools=1");
+    await expect(post(run, "replay")).rejects.toThrow(/409.*get_weather.* calls a model through another library/);
+    expect((await replay(run, { tools: "recorded" })).run.status).toBe("completed");
+  });
+
+  it("is refused for a run that began at a checkpoint, or ran a tool alone", async () => {
+    const { run } = await devui.run("branching", { value: "hi" });
+    const { checkpoints } = await devui.json(`/api/runs/${run.id}/checkpoints`);
+    const forked = await devui.until(await post(run, "fork", { checkpointId: checkpoints[1].id }));
+    await expect(post(forked.run, "replay")).rejects.toThrow(/409.*began at a checkpoint/);
+    const alone = await devui.json("/api/entities/plain/tool-runs", {
+      name: "get_weather",
+      arguments: { city: "Oslo" },
+    });
+    await expect(post((await devui.until(alone)).run, "replay")).rejects.toThrow(/409.*tool alone/);
   });
 
   it("is refused, with the reason, for a run without content or still going", async () => {

@@ -5,7 +5,7 @@ import type { SaveTest } from "../../protocol/debug-requests.ts";
 import { Refusal } from "../../protocol/failure.ts";
 import type { Run } from "../../protocol/run.ts";
 import type { Store } from "../../store/store.ts";
-import { record } from "./record.ts";
+import { offlineRecording, record } from "./record.ts";
 import { secretPattern } from "./secrets.ts";
 import { formatTest, TEST_SUFFIX } from "./test-file.ts";
 
@@ -35,7 +35,7 @@ export function saveTest(catalog: Catalog, store: Store, run: Run, { name, tools
   );
   if (!overwrite && existsSync(file))
     throw new Refusal(409, "test_exists", `${file} exists. Choose another name, or replace it.`, "name");
-  const test = { ...record(store, run).recording, entity: run.entityId, tools, mask: DEFAULT_MASK };
+  const test = { ...offlineRecording(record(store, run), tools), entity: run.entityId, tools, mask: DEFAULT_MASK };
   replaceFile(file, formatTest(test, secretPattern(directory, path)));
   return file;
 }
