@@ -17,7 +17,8 @@ const spansOf = (otlp) => otlp.resourceSpans.flatMap((group) => group.scopeSpans
 const runTraceOf = (name) => spansOf(JSON.parse(capture(`${name}.traces.json`))).at(-1).traceId;
 
 describe("a receiver without entities", () => {
-  let devui, ports;
+  let devui: Devui;
+  let ports: { grpc: string; http: string };
   beforeAll(async () => {
     devui = await Devui.start({ args: RECEIVER_ARGS });
     ports = await portsOf(devui);
