@@ -93,6 +93,8 @@ export class Database {
     this.#db.exec(
       "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
     );
+    // Trace ids are random, so a batch touches pages all over an index. A longer log writes each back less often.
+    this.#db.exec("PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -16000; PRAGMA temp_store = MEMORY");
     if (format === migrations.length) return;
     this.transaction(() =>
       this.#db.exec(`${migrations.slice(format).join(";")}; PRAGMA user_version = ${migrations.length}`),

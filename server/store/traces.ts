@@ -142,16 +142,16 @@ export class Traces {
       this.db.run("INSERT OR IGNORE INTO trace_services VALUES (?, ?)", trace.key, service);
 
     const texts = rows.map((row) => JSON.stringify(row));
-    spans.forEach(({ traceId: _, origin, ...span }, index) => {
+    spans.forEach((span, index) => {
       this.db.run(
         "INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?, ?, ?, ?)",
         ++this.#seq,
         trace.key,
         span.spanId,
         Number(span.endNs === undefined),
-        this.origins.keyOf(origin),
+        this.origins.keyOf(span.origin),
         texts[index],
-        this.contents.pack(scope, span),
+        this.contents.pack(scope, { ...span, traceId: undefined, origin: undefined }),
       );
     });
     return [{ traceId, cursor: this.#seq, rows: texts }];
