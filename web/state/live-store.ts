@@ -16,9 +16,9 @@ export interface Fold<Snapshot> {
 /** A value outlives its last reader by this long, so that switching tabs or selection loads nothing again. */
 const LINGER_MS = 10_000;
 /** After an update that cost more than a frame can spare, rest this many times the excess, so typing stays smooth. */
-const REST_FACTOR = 8;
+const REST_FACTOR = 4;
 const MAX_REST_MS = 1000;
-const CHEAP_MS = 10;
+const CHEAP_MS = 12;
 
 /** One followed run or trace, shared by all its readers. */
 class LiveValue<Snapshot> {

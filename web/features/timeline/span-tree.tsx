@@ -94,6 +94,7 @@ export function SpanTree({ state, columns }: { state: TimelineState; columns: Co
           );
         })}
         <TrackCanvas
+          isUrgent
           viewport={viewport}
           width={columns.track}
           height={viewHeight + (2 * OVERSCAN + 2) * ROW_HEIGHT}

@@ -16,12 +16,14 @@ interface TrackCanvasProps extends ComponentProps<"canvas"> {
   width: number;
   height: number;
   paint(brush: Brush): void;
+  /** It moves with the rows, so it cannot wait for the next frame to be painted. */
+  isUrgent?: boolean;
 }
 
 const colors = new Map<string, string>();
 
 /** A canvas that is painted on each render, on zoom and pan, and on every frame while the trace is running. */
-export function TrackCanvas({ viewport, width, height, paint, style, ...props }: TrackCanvasProps) {
+export function TrackCanvas({ viewport, width, height, paint, isUrgent, style, ...props }: TrackCanvasProps) {
   const ref = useRef<HTMLCanvasElement>(null);
   const scheme = useColorScheme();
   const ratio = devicePixelRatio;
@@ -47,7 +49,8 @@ export function TrackCanvas({ viewport, width, height, paint, style, ...props }:
       // In a folded wait nothing moves, and a person may take hours to answer.
       if (endMs === undefined && folds.at(-1)?.endMs !== Infinity) schedule();
     };
-    draw();
+    if (isUrgent) draw();
+    else schedule();
     const unsubscribe = viewport.zoom.subscribe(schedule);
     return () => {
       unsubscribe();
