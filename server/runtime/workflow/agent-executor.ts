@@ -42,7 +42,7 @@ export interface TurnHooks {
 }
 
 export const textAnswer = (description: string) =>
-  plainSchema<string | null | undefined, string>({ type: "string", description }, (value) =>
+  plainSchema<string | null | undefined, string>({ type: "string", description, default: "" }, (value) =>
     typeof (value ?? "") === "string"
       ? { value: String(value ?? "").trim() }
       : { issues: [{ message: "expected text" }] },

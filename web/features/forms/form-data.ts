@@ -89,7 +89,10 @@ export function toValue(schema: JsonObject, data: Maybe, isRequired = true, path
     case "json":
       return isBlank ? undefined : parse(String(data), path);
     case "scalar":
-      return isBlank ? (shape.schema.type === "boolean" && isRequired ? false : undefined) : data;
+      if (!isBlank) return data;
+      // Where the default is empty text, leaving the field blank is an answer.
+      if (shape.schema.default === "") return "";
+      return shape.schema.type === "boolean" && isRequired ? false : undefined;
     case "array":
       return listOf(data).map((item, index) => toValue(shape.items, item, true, [...path, String(index)]) ?? null);
     case "object": {
