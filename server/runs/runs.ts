@@ -50,6 +50,7 @@ const SAVE_RETRY_MS = 2000;
 export class Runs {
   /** Asked before each cycle. */
   debugFor?: (run: Run) => JobDebug | undefined;
+  readonly #keptDefinitions = new WeakSet<object>();
   readonly #active = new Map<string, { writer: RunWriter; worker: EntityWorker }>();
   readonly #quota = new Quota((runId) => this.#active.has(runId));
 
@@ -130,7 +131,7 @@ export class Runs {
       usage: {},
       hadErrors: false,
       traceId: trace?.traceId,
-      codeVersion: version.codeVersion,
+      ...this.#codeOf(version),
       modelCall,
       ...marks,
     };
@@ -182,7 +183,7 @@ export class Runs {
     // Another answer came and went meanwhile, so the job is out of date.
     if (writer.view.seq !== after) return this.answer(runId, answers, visitor, notes, api);
     this.#quota.admit(visitor, runId);
-    writer.run = { ...writer.run, codeVersion: version.codeVersion, traceId: traceId ?? job.trace?.traceId };
+    writer.run = { ...writer.run, ...this.#codeOf(version), traceId: traceId ?? job.trace?.traceId };
     writer.write({ events: [{ type: "run_resumed", at: Date.now(), answers, api }, ...notes] });
     this.#launch(writer, version, job);
     return { run: writer.run, after };
@@ -239,6 +240,14 @@ export class Runs {
   #writerOf(runId: string): RunWriter {
     const run = this.get(runId);
     return this.#active.get(runId)?.writer ?? new RunWriter(run, this.store, this.feed, this.store.runs.events(run));
+  }
+
+  /** What a run notes of its code. A workflow's definition is kept, so that its graph outlives an edit. */
+  #codeOf({ codeVersion, info: { definition } }: Version): Pick<Run, "codeVersion" | "workflowId"> {
+    if (typeof definition?.id !== "string") return { codeVersion };
+    if (!this.#keptDefinitions.has(definition)) this.store.definitions.keep(definition.id, definition);
+    this.#keptDefinitions.add(definition);
+    return { codeVersion, workflowId: definition.id };
   }
 
   #launch(writer: RunWriter, { worker }: Version, job: Job): void {

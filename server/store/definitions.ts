@@ -14,7 +14,10 @@ export class Definitions {
   learn({ attributes }: Span): void {
     const id = "workflow.definition" in attributes ? textAt(attributes, "workflow.id") : undefined;
     const definition = id && definitionOf(attributes);
-    if (!definition) return;
+    if (definition) this.keep(id, definition);
+  }
+
+  keep(id: string, definition: object): void {
     const body = JSON.stringify(definition);
     if (this.db.get("SELECT 1 FROM workflow_definitions WHERE id = ? AND body = ?", id, body)) return;
     const key = this.db.run("INSERT OR REPLACE INTO workflow_definitions (id, body) VALUES (?, ?)", id, body);
