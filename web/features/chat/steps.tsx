@@ -11,7 +11,8 @@ import { TurnContext } from "./turn-context.ts";
 /** A workflow's progress: each visit to an executor, with what it said. */
 export function Steps({ steps }: { steps: Step[] }) {
   return (
-    <section aria-label="Progress" className="flex flex-col text-sm">
+    // Anchoring to a step that slides out of the list would read as the user scrolling up.
+    <section aria-label="Progress" className="flex flex-col text-sm [overflow-anchor:none]">
       <Latest items={steps}>{(step) => <StepView key={step.key} step={step} />}</Latest>
     </section>
   );

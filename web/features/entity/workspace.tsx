@@ -56,7 +56,7 @@ export function Workspace({ entity, conversation }: { entity: EntityDetail; conv
         <div className="flex h-full flex-col">
           <div
             ref={setDetailsSlot}
-            className="flex max-h-3/4 shrink-0 flex-col border-line-strong border-b empty:hidden"
+            className="z-10 flex max-h-full shrink-0 flex-col border-line-strong border-b shadow-md empty:hidden"
           />
           <div className="min-h-0 flex-1 overflow-hidden">{runner}</div>
         </div>

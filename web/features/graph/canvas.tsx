@@ -1,5 +1,5 @@
 import "@xyflow/react/base.css";
-import { Background, MiniMap, type Node, ReactFlow, useReactFlow, ViewportPortal } from "@xyflow/react";
+import { Background, type Node, ReactFlow, useReactFlow, ViewportPortal } from "@xyflow/react";
 import { type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { itemAfter } from "./arrow-keys.ts";
 import { closeUp, fitsLegibly, isReadable, overview } from "./camera.ts";
@@ -10,14 +10,6 @@ import { CARD_HEIGHT, type Item, type Layout } from "./layout.ts";
 import { type Scene, SceneContext } from "./scene.ts";
 
 const NODE_TYPES = { executor: ExecutorCard, label: EdgeLabel };
-const MANY_ITEMS = 50;
-const MAP_COLORS: Record<string, string | undefined> = {
-  running: "var(--color-accent)",
-  completed: "var(--color-success)",
-  failed: "var(--color-danger)",
-  asking: "var(--color-warning)",
-  gathering: "var(--color-warning)",
-};
 
 interface CanvasProps {
   layout: Layout;
@@ -105,22 +97,6 @@ export function Canvas({ layout, pane, scene, action, onClear }: CanvasProps) {
         <ViewportPortal>
           <Lines layout={layout} />
         </ViewportPortal>
-        {nodes.length > MANY_ITEMS && (
-          <MiniMap
-            pannable
-            ariaLabel="Map of the graph"
-            className="m-2 overflow-hidden rounded-md border"
-            style={{ width: 96, height: 96 }}
-            bgColor="var(--color-raised)"
-            maskColor="color-mix(in srgb, var(--color-active) 60%, transparent)"
-            maskStrokeColor="var(--color-accent)"
-            nodeColor={({ data }) =>
-              data.edge
-                ? "none"
-                : (MAP_COLORS[scene.state.nodes.get(String(data.key))?.status ?? ""] ?? "var(--color-line-strong)")
-            }
-          />
-        )}
       </ReactFlow>
     </SceneContext>
   );

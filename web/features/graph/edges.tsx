@@ -10,7 +10,7 @@ import { type Scene, useScene } from "./scene.ts";
 
 type EdgeItem = Extract<Item, { edge: GraphEdge }>;
 
-const UNUSED_TONE = "text-faint/45";
+const UNUSED_TONE = "text-[color-mix(in_srgb,var(--color-faint)_50%,var(--color-canvas))]";
 
 /** While a superstep is shown, what happened before it steps back. */
 const isEarlier = ({ deliveries, outcome }: EdgeState, { step }: GraphState): boolean =>
@@ -19,6 +19,9 @@ const isEarlier = ({ deliveries, outcome }: EdgeState, { step }: GraphState): bo
 export function Lines({ layout }: { layout: Layout }) {
   const { state, selected, choose } = useScene();
   const arrow = useId();
+  // Where lines merge, the most telling lies on top.
+  const depthOf = ({ edge }: Line) => [...OUTCOMES, undefined].indexOf(state.edges.get(edge.key)?.outcome);
+  const lines = layout.lines.toSorted((a, b) => depthOf(b) - depthOf(a));
   const chooseEdge = (key?: string) => {
     const item = layout.items.find((item) => item.edge && item.key === key);
     if (item) choose(item);
@@ -48,7 +51,7 @@ export function Lines({ layout }: { layout: Layout }) {
           )}
         </marker>
       ))}
-      {layout.lines.map((line) => {
+      {lines.map((line) => {
         const { key } = line.edge;
         const own = state.edges.get(key) as EdgeState;
         const props = { line, arrow, outcome: own.outcome, isSelected: selected.has(key) };
@@ -149,9 +152,18 @@ const Label = memo(({ item, outcome, summary, isEarlier, isSelected, isTabStop, 
           look && !isEarlier ? `${look.tone} border-current/45` : "border-line-strong text-faint",
           outcome === "dropped" && "border-dashed",
           (rule || isCounted) && "px-1.5",
+          !isCounted && "flex-row-reverse",
           isSelected && "outline-2 outline-accent outline-offset-1",
         )}
       >
+        {rule && (
+          <span
+            style={{ maxWidth: item.width - 30 }}
+            className={clsx("truncate", outcome !== "dropped" && !isEarlier && "text-muted")}
+          >
+            {rule}
+          </span>
+        )}
         {present.map((each) => {
           const { icon: Icon, tone } = EDGE_LOOKS[each];
           return (
@@ -161,14 +173,6 @@ const Label = memo(({ item, outcome, summary, isEarlier, isSelected, isTabStop, 
             </span>
           );
         })}
-        {rule && (
-          <span
-            style={{ maxWidth: item.width - 30 }}
-            className={clsx("truncate", outcome !== "dropped" && !isEarlier && "text-muted")}
-          >
-            {rule}
-          </span>
-        )}
       </button>
     </div>
   );

@@ -20,7 +20,7 @@ function factsOf({ status, visits, durationMs, awaited = [] }: NodeState): strin
   const facts: Partial<Record<NodeStatus, string>> = {
     completed: durationMs === undefined ? undefined : formatDuration(durationMs),
     failed: last?.error?.type ?? last?.row?.error,
-    asking: "Needs an answer",
+    asking: "Awaits answer",
     gathering: `Awaits ${awaited.length === 1 ? awaited[0] : `${awaited.length} sources`}`,
   };
   return [count, facts[status] ?? NODE_LOOKS[status].label].filter(Boolean).join(" · ");
@@ -72,7 +72,13 @@ const Card = memo(({ item, status, facts, text, isEarlier, isSelected, isTabStop
   const ToggleIcon = isOpen ? ChevronsDownUp : ChevronsUpDown;
   // Streaming text shows its end.
   const words = (
-    <span className={clsx("flex text-2xs text-muted", status === "running" && text && "justify-end overflow-hidden")}>
+    <span
+      className={clsx(
+        "flex text-2xs",
+        text ? "text-muted" : "text-faint italic",
+        status === "running" && text && "justify-end overflow-hidden",
+      )}
+    >
       <span className={status === "running" && text ? "grow whitespace-nowrap" : "truncate"}>
         {text ?? description}
       </span>
@@ -81,7 +87,8 @@ const Card = memo(({ item, status, facts, text, isEarlier, isSelected, isTabStop
   return (
     <div
       className={clsx(
-        "relative size-full rounded-lg border transition-[border-color,box-shadow]",
+        // Cards out of view cost no style, layout or animation.
+        "relative size-full rounded-lg border [content-visibility:auto] [overflow-clip-margin:14px]",
         frame,
         isOpen ? "bg-workflow/4" : isQuiet ? "bg-sunken" : "bg-raised shadow-card",
         status === "idle" && "border-dashed",

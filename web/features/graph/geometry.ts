@@ -6,6 +6,8 @@ export type Box = Point & Size;
 export const LOOP_REACH = 26;
 /** Lines stop this short of a card, for the arrowhead. */
 const ARROW_LENGTH = 7;
+const CORNER = 12;
+const FAR = 40;
 
 export const centreOf = ({ x, y, width, height }: Box): Point => ({ x: x + width / 2, y: y + height / 2 });
 
@@ -32,12 +34,18 @@ export function routeOf(from: Box, waypoints: Point[], to: Box, direction: Direc
   const [source, target] = [turnBox(from, direction), turnBox(to, direction)];
   const start = portOf(source, between[0] ?? centreOf(target), 0);
   const points = [start, ...between, portOf(target, between.at(-1) ?? start, ARROW_LENGTH)];
-  const curves = points.slice(1).map((end, index) => {
-    const { x, y } = points[index];
-    const middle = (y + end.y) / 2;
-    return `C${print([{ x, y: middle }, { x: end.x, y: middle }, end], direction)}`;
-  });
+  const curves = points.slice(1).map((end, index) => bend(points[index], end, direction));
   return `M${print([start], direction)}${curves.join("")}`;
+}
+
+/** An S-curve. One that goes far sideways runs straight in between, so that the lines of a wide fan merge into one. */
+function bend(start: Point, end: Point, direction: Direction): string {
+  const y = (start.y + end.y) / 2;
+  const at = (x: number) => ({ x, y });
+  if (Math.abs(end.x - start.x) < FAR) return `C${print([at(start.x), at(end.x), end], direction)}`;
+  const corner = Math.sign(end.x - start.x) * CORNER;
+  const [out, into] = [print([at(start.x), at(start.x + corner)], direction), print([at(end.x), end], direction)];
+  return `Q${out}L${print([at(end.x - corner)], direction)}Q${into}`;
 }
 
 /** A loop on the side of a card that no other line uses, with its label at the far end. */

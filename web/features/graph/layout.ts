@@ -38,7 +38,7 @@ function cardSize(node: GraphNode): Size {
   const width = Math.min(224, 62 + node.executor.id.length * NAME_PIXELS) + (node.child ? 26 : 0);
   return isAgent(node)
     ? { width: Math.max(width, 168), height: CARD_HEIGHT + TEXT_HEIGHT }
-    : { width: Math.max(width, 132), height: CARD_HEIGHT };
+    : { width: Math.max(width, 136), height: CARD_HEIGHT };
 }
 
 function labelSize(edge: GraphEdge): Size {
