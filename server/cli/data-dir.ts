@@ -1,5 +1,5 @@
-import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { hash, randomBytes } from "node:crypto";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../catalog/read-text.ts";
 import type { Mode } from "../protocol/meta.ts";
@@ -38,4 +38,15 @@ export function storedToken(dataDir: string, mode: Mode): string {
   const token = randomBytes(24).toString("base64url");
   writeFileSync(file, `${token}\n`, { mode: 0o600 });
   return token;
+}
+
+const sharedTokensFile = (dataDir: string): string => join(dataDir, "shared-tokens");
+
+/** Whether visitors have been given this token. Only its hash is kept. */
+export const wasShared = (dataDir: string, token: string): boolean =>
+  existsSync(sharedTokensFile(dataDir)) && readText(sharedTokensFile(dataDir)).includes(hash("sha256", token));
+
+export function markShared(dataDir: string, token: string): void {
+  if (!wasShared(dataDir, token))
+    appendFileSync(sharedTokensFile(dataDir), `${hash("sha256", token)}\n`, { mode: 0o600 });
 }

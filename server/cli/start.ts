@@ -13,7 +13,7 @@ import { Debugger } from "../runs/debug/debugger.ts";
 import { Feed } from "../runs/feed.ts";
 import { Runs } from "../runs/runs.ts";
 import { Store } from "../store/store.ts";
-import { claimDataDir, databaseFile, storedToken } from "./data-dir.ts";
+import { claimDataDir, databaseFile, markShared, storedToken, wasShared } from "./data-dir.ts";
 import { addLiveEntities, addProxy } from "./live-entities.ts";
 import type { ServeOptions, Server } from "./options.ts";
 import { startTelemetry } from "./telemetry.ts";
@@ -46,7 +46,14 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
   const env = { ...readEnvFiles(directory ? [join(directory, ".env")] : []), ...process.env };
   const print = printer(options.logLevel);
 
-  const givenToken = options.authToken || env.DEVUI_AUTH_TOKEN;
+  const dataDir = resolve(options.dataDir ?? ".devui");
+  let givenToken = options.authToken || env.DEVUI_AUTH_TOKEN;
+  if (authEnabled && givenToken && mode === "developer" && wasShared(dataDir, givenToken)) {
+    // A variable that was set for a demo is easily forgotten. A flag is a choice.
+    const outcome = options.authToken ? "it now opens developer mode too" : "developer mode does not use it";
+    print("WARNING", `Visitors have had ${options.authToken ? "this token" : "DEVUI_AUTH_TOKEN"}; ${outcome}.`);
+    givenToken = options.authToken;
+  }
   if (!isLoopback(host) && !(authEnabled && givenToken)) {
     throw new Error(
       `Other machines can reach ${host}, so it needs a token of your own. Give --auth-token or DEVUI_AUTH_TOKEN, without --no-auth.`,
@@ -55,9 +62,9 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
 
   if (inspectPort && mode === "user") throw new Error("--inspect is for developers. Leave out --mode user.");
 
-  const dataDir = resolve(options.dataDir ?? ".devui");
   onClose(claimDataDir(dataDir).release);
   const token = authEnabled ? givenToken || storedToken(dataDir, mode) : undefined;
+  if (token && mode === "user") markShared(dataDir, token);
   const store = new Store(databaseFile(dataDir));
   onClose(() => store.close());
 

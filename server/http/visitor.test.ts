@@ -52,7 +52,10 @@ beforeAll(async () => {
     })),
   );
   developers = idsOf(await clientOf(devui).responses.create({ model: "clerk", input: "PRIVATE history" }));
-  await devui.restart("SIGTERM", { args: ["--tracing", "--mode", "user"], env: { OPENAI_API_KEY: "PRIVATE key" } });
+  await devui.restart("SIGTERM", {
+    args: ["--tracing", "--mode", "user"],
+    env: { OPENAI_API_KEY: "PRIVATE key", DEVUI_AUTH_TOKEN: "for-the-demo" },
+  });
 }, 60_000);
 afterAll(() => devui.close());
 
