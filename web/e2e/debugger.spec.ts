@@ -106,6 +106,10 @@ test("a breakpoint holds a call across a refresh, and steps with an edit", async
 
   await page.reload();
   await expect(button(page, "Breakpoints")).toContainText("1");
+  await field(page, "Arguments").fill('{ "city": 7 }');
+  await button(page, "Step").click();
+  await expect(conversationOf(page).getByRole("alert")).toContainText("city");
+  await expect(field(page, "Arguments")).toHaveValue('{ "city": 7 }');
   await field(page, "Arguments").fill('{ "city": "Oslo" }');
   await button(page, "Step").click();
   await expect(field(page, "Result")).toHaveValue(/Oslo/);

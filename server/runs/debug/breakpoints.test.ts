@@ -18,14 +18,14 @@ const setBreakpoints = (id, breakpoints, server = devui) =>
 const released = new Set();
 
 async function nextStop(run, server = devui) {
-  const isNew = ({ id }) => !released.has(id);
+  const isNew = ({ id, problem }) => !released.has(id + problem);
   return (await server.until(run, ({ debug }) => debug?.stops.some(isNew))).view.debug.stops.find(isNew);
 }
 
 /** Waits for the next stop, lets it go, and returns it. */
 async function release(run, body = {}, server = devui) {
   const stop = await nextStop(run, server);
-  released.add(stop.id);
+  released.add(stop.id + stop.problem);
   await server.json(`/api/runs/${run.id}/stops/${stop.id}`, body);
   return stop;
 }
@@ -38,8 +38,9 @@ it("holds a tool until it is released with arguments that fit, and shows the wai
     expect(first).toMatchObject({ when: "before", kind: "tool", name: "get_weather", arguments: { city: "Lisbon" } });
     const second = await release(run, { edit: { arguments: { city: "Oslo" } } });
     expect(second.problem).toMatch(/city: .*string/);
+    const log = await untilOver(devui, run);
     await expect(devui.json(`/api/runs/${run.id}/stops/${first.id}`, {})).rejects.toThrow(/409/);
-    return untilOver(devui, run);
+    return log;
   });
   expect(spent.tools).toEqual(["get_weather Oslo"]);
   const rows = await rowsOf(devui, run.traceId);

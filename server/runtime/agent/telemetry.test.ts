@@ -216,6 +216,16 @@ it("nests both rounds of a sub-agent under the tool", async () => {
   ).toEqual(["invoke_agent boss", "execute_tool w", ...Array(3).fill("invoke_agent w")]);
 });
 
+it("records no metrics for calls that middleware marks as replayed", async () => {
+  const mark = (call, next) => {
+    call.attributes = { "devui.replayed": true };
+    return next();
+  };
+  await weather().run("tools=1", { middleware: [{ chat: mark, tool: mark }] });
+  expect(spans().filter(({ attributes }) => attributes["devui.replayed"])).toHaveLength(3);
+  expect((await reader.collect()).resourceMetrics.scopeMetrics).toEqual([]);
+});
+
 it("records the histograms, failures too", async () => {
   await weather(undefined, failing).run("tools=1 tokens=5");
   await weather()

@@ -80,8 +80,9 @@ export class Stopper implements Middleware {
     const { kind, name } = identityOf(call);
     const title = `breakpoint ${when === "error" ? "on error in" : when} ${kind} ${name}`;
     return new Telemetry().start(title, { attributes: { [DEBUG_TAGS.WAITING]: true } }).run(async () => {
+      // A refused edit is asked for again under the same id, so the form keeps what was typed.
+      const id = randomUUID();
       for (let problem: string | undefined; ; ) {
-        const id = randomUUID();
         const failure = when === "error" ? toFailure(error) : undefined;
         this.emit({ type: "call_stopped", stop: { ...detailOf(call, when), id, when, problem, error: failure } });
         const release = await abortable(

@@ -10,6 +10,7 @@ import { Disclosure } from "../../ui/disclosure.tsx";
 import { humanize } from "../../ui/humanize.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { ReadableValue } from "../../ui/readable-value.tsx";
+import { WaitingCard } from "../../ui/waiting-card.tsx";
 import { LazySchemaForm } from "../forms/lazy-schema-form.tsx";
 import { answerRequest } from "./run-actions.ts";
 import { TurnContext } from "./turn-context.ts";
@@ -49,15 +50,7 @@ export function RequestView({ item: { request, answer } }: { item: ItemOf<"reque
   const disabled = status !== "paused";
   const onAnswer = (value: Json) => answerRequest(runId, request.id, value);
   return (
-    <section
-      aria-label={title}
-      className="flex flex-col gap-3 rounded-lg border border-warning/40 bg-raised p-3.5 text-sm shadow-card"
-    >
-      <h3 className="flex items-center gap-2 font-semibold">
-        <Icon className="size-4 text-warning" />
-        {title}
-        {isDeveloper && <span className="ml-auto font-normal text-faint text-xs">{request.executorId}</span>}
-      </h3>
+    <WaitingCard icon={Icon} title={title} aside={isDeveloper ? request.executorId : undefined}>
       <Question request={request} />
       {isApproval || request.schema.type === "boolean" ? (
         <Choice labels={isApproval ? ["Approve", "Reject"] : ["Yes", "No"]} disabled={disabled} onAnswer={onAnswer} />
@@ -70,7 +63,7 @@ export function RequestView({ item: { request, answer } }: { item: ItemOf<"reque
           onSubmit={onAnswer}
         />
       )}
-    </section>
+    </WaitingCard>
   );
 }
 

@@ -1,35 +1,14 @@
-import { diffWordsWithSpace } from "diff";
 import { FileDiff } from "lucide-react";
-import { useMemo } from "react";
-import type { Change, DebugView, Difference } from "../../../server/protocol/debug.ts";
+import type { DebugView, Difference } from "../../../server/protocol/debug.ts";
 import { describeCall } from "../../../server/protocol/recording.ts";
 import type { Run } from "../../../server/protocol/run.ts";
 import { Button } from "../../ui/button.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { formatCount } from "../../ui/format.ts";
 import { Notice } from "../../ui/notice.tsx";
+import { TextDiff } from "../../ui/text-diff.tsx";
+import { WaitingCard } from "../../ui/waiting-card.tsx";
 import { replay, useBranch } from "./actions.ts";
-
-function ChangeView({ change: { recorded = "", actual = "" } }: { change: Change }) {
-  const parts = useMemo(() => diffWordsWithSpace(recorded, actual), [recorded, actual]);
-  return (
-    <pre className="max-h-60 overflow-auto whitespace-pre-wrap rounded-md border bg-sunken px-3 py-2 font-mono text-xs/4.5">
-      {Object.entries(parts).map(([key, part]) =>
-        part.added ? (
-          <ins key={key} className="bg-success/20 no-underline">
-            {part.value}
-          </ins>
-        ) : part.removed ? (
-          <del key={key} className="bg-warning/20">
-            {part.value}
-          </del>
-        ) : (
-          part.value
-        ),
-      )}
-    </pre>
-  );
-}
 
 export function Changes({ difference: { kind, path, changes, isUnrecorded } }: { difference: Difference }) {
   if (isUnrecorded)
@@ -39,7 +18,7 @@ export function Changes({ difference: { kind, path, changes, isUnrecorded } }: {
       <p className="section-title wrap-anywhere">
         {path} · {change.field}
       </p>
-      <ChangeView change={change} />
+      <TextDiff before={change.recorded} after={change.actual} />
     </div>
   ));
 }
@@ -56,7 +35,6 @@ export function Differences({ run, debug: { differences, replay: settings } }: {
     disabled: branch.isPending || !run.parentRunId,
     onClick: () => branch.mutate(() => replay(run.parentRunId ?? "", { tools: settings?.tools, onDifference })),
   });
-  const title = "The replay stopped at a difference";
   return (
     <>
       {passed.length > 0 && (
@@ -69,14 +47,7 @@ export function Differences({ run, debug: { differences, replay: settings } }: {
         </Disclosure>
       )}
       {stopped && (
-        <section
-          aria-label={title}
-          className="flex flex-col gap-3 rounded-lg border border-warning/40 bg-raised p-3.5 text-sm shadow-card"
-        >
-          <h3 className="flex items-center gap-2 font-semibold">
-            <FileDiff className="size-4 text-warning" />
-            {title}
-          </h3>
+        <WaitingCard icon={FileDiff} title="The replay stopped at a difference">
           <Changes difference={stopped} />
           {branch.error && <Notice tone="danger">{branch.error.message}</Notice>}
           {!settings?.fork && (
@@ -85,7 +56,7 @@ export function Differences({ run, debug: { differences, replay: settings } }: {
               <Button {...again("live")}>Go on live</Button>
             </div>
           )}
-        </section>
+        </WaitingCard>
       )}
     </>
   );

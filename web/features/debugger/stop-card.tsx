@@ -7,6 +7,7 @@ import { api } from "../../api/client.ts";
 import { Button } from "../../ui/button.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { Notice } from "../../ui/notice.tsx";
+import { WaitingCard } from "../../ui/waiting-card.tsx";
 import { runPath } from "./actions.ts";
 import { type Draft, editOf } from "./call-draft.ts";
 import { Field, InputEditor, ResultEditor } from "./call-editor.tsx";
@@ -48,14 +49,7 @@ export function StopCard({ runId, stop }: { runId: string; stop: Stop }) {
   const refusal = release.error?.message ?? problem;
 
   return (
-    <section
-      aria-label={title}
-      className="flex flex-col gap-3 rounded-lg border border-warning/40 bg-raised p-3.5 text-sm shadow-card"
-    >
-      <h3 className="wrap-anywhere flex items-center gap-2 font-semibold">
-        <CirclePause className="size-4 text-warning" />
-        {title}
-      </h3>
+    <WaitingCard icon={CirclePause} title={title}>
       {error && (
         <Notice tone="danger" title={error.type}>
           {explain(error)}
@@ -102,6 +96,6 @@ export function StopCard({ runId, stop }: { runId: string; stop: Stop }) {
           </Button>
         )}
       </div>
-    </section>
+    </WaitingCard>
   );
 }

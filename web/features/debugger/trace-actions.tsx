@@ -1,6 +1,6 @@
 // What the debugger adds to a trace's header.
 import { useMutation } from "@tanstack/react-query";
-import { ChevronDown, FlaskConical, History } from "lucide-react";
+import { ChevronDown, ClipboardCheck, History } from "lucide-react";
 import { useState } from "react";
 import type { ReplayOptions } from "../../../server/protocol/debug.ts";
 import type { SaveTest } from "../../../server/protocol/debug-requests.ts";
@@ -89,7 +89,7 @@ export function SaveTestButton({ trace: { run } }: TraceActionProps) {
     <>
       <IconButton
         size="sm"
-        icon={FlaskConical}
+        icon={ClipboardCheck}
         label="Save as test"
         disabled={run.status === "running"}
         onClick={() => setOpen(true)}
