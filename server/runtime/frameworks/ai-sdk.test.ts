@@ -68,6 +68,7 @@ test("outside the DevUI, an agent is a step of a workflow, and a live object for
     port: 0,
     dataDir: project.dataDir,
     authEnabled: false,
+    logLevel: "ERROR",
   });
   onTestFinished(async () => {
     await server.close();

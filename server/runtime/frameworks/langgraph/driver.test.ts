@@ -36,6 +36,10 @@ const files = {
     export default new StateGraph(Annotation.Root({ n: Annotation() }))
       .addNode("one", ({ n }) => ({ n: n + 1 })).addNode("two", ({ n }) => ({ n: n * 10 }))
       .addEdge(START, "one").addEdge("one", "two").compile({ checkpointer: new MemorySaver(), interruptBefore: ["two"] });`,
+  "reviewed.ts": `${IMPORTS}
+    const review = { actionRequests: [{ name: "send", args: { to: "a" } }, { name: "wipe", args: {} }], reviewConfigs: [] };
+    export default new StateGraph(Annotation.Root({ decisions: Annotation() }))
+      .addNode("gate", () => interrupt(review)).addEdge(START, "gate").compile();`,
   "functional.ts": `${IMPORTS} export default entrypoint("double", async (n) => n * 2);`,
   "uncompiled.ts": `${IMPORTS} export default new StateGraph(MessagesAnnotation);`,
 };
@@ -113,6 +117,17 @@ test("a static breakpoint waits to be continued", async () => {
   expect(pendingRequests(paused.view)[0].data).toContain("Next: two");
   await answer(paused, {});
   expect(itemsOf(await devui.until(paused.run), "output")).toMatchObject([{ data: { n: 20 } }]);
+});
+
+test("a review in the form of LangChain's middleware is one approval per call", async () => {
+  const { run, view } = await devui.run("reviewed", { value: { decisions: [] } });
+  const [send, wipe] = pendingRequests(view);
+  expect(send).toMatchObject({ kind: "approval", call: { name: "send", arguments: '{"to":"a"}' } });
+  await devui.json(`/chat/runs/${run.id}/answers`, { answers: { [wipe.id]: false, [send.id]: true } });
+  expect(itemsOf(await devui.until(run), "output")[0].data.decisions).toMatchObject([
+    { type: "approve" },
+    { type: "reject" },
+  ]);
 });
 
 test("an entrypoint runs, and a graph that is not compiled is told so", async () => {

@@ -32,6 +32,8 @@ type Tracer = BaseTracer & { runs?: Record<string, { span: Span } | undefined> }
  */
 export class GraphSpans {
   readonly root: Operation;
+  /** The call that each run of a tool answers. */
+  readonly callIds = new Map<string, string | undefined>();
   readonly #telemetry = new Telemetry();
   /** Where the children of each run go, for the runs that the instrumentation must leave alone. */
   readonly #contexts = new Map<string | undefined, Context>();
@@ -70,7 +72,10 @@ export class GraphSpans {
     tracer.onRunCreate = async (run: Run) => {
       // LangChain calls its handlers side by side, and the watcher must have seen this run first.
       await undefined;
-      if (!this.#contexts.has(run.id)) await context.with(this.#contextOf(run.parent_run_id), () => onRunCreate?.(run));
+      if (this.#contexts.has(run.id)) return;
+      await context.with(this.#contextOf(run.parent_run_id), () => onRunCreate?.(run));
+      // The instrumentation leaves out the id that ties a tool's span to its call in the chat.
+      tracer.runs?.[run.id]?.span.setAttributes({ "gen_ai.tool.call.id": this.callIds.get(run.id) });
     };
     this.#tracer = tracer;
     return tracer;

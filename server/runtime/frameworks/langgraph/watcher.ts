@@ -36,7 +36,6 @@ export function createWatcher(
 ) {
   const nodes = new Map<string, NodeRun & { saidBefore: number }>();
   const models = new Map<string, { executorId: string; isShown: boolean; text: string }>();
-  const callIds = new Map<string, string | undefined>();
   /** By call id. A node that catches a tool's error passes on only its message. */
   const failures = new Map<string | undefined, { isError: true; error: Failure }>();
   /** Ids of the messages that a node was given. */
@@ -108,10 +107,10 @@ export function createWatcher(
     handleChainError: (error, runId) => finish(runId, undefined, error),
 
     handleToolStart(_tool, _input, runId, _parentRunId, _tags, _metadata, _name, callId) {
-      callIds.set(runId, callId);
+      spans.callIds.set(runId, callId);
     },
     handleToolError(error, runId) {
-      if (!isControlFlow(error)) failures.set(callIds.get(runId), { isError: true, error: toFailure(error) });
+      if (!isControlFlow(error)) failures.set(spans.callIds.get(runId), { isError: true, error: toFailure(error) });
     },
 
     handleChatModelStart(_model, _messages, runId, _parentRunId, _extra, tags, metadata) {

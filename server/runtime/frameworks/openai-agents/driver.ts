@@ -1,11 +1,12 @@
-import type { Agent, FunctionTool } from "@openai/agents";
+import type { Agent, FunctionTool, Runner } from "@openai/agents";
+import type { Span } from "@opentelemetry/api";
 import { REJECTED } from "../../../protocol/history.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
 import { type Tool, ToolError } from "../../agent/tool.ts";
 import { shared } from "../../entity.ts";
 import { Packages } from "../../packages.ts";
 import { conversationOf, type Driver, type DriverTurn, tracedBy, unsupported } from "../driver.ts";
-import { turnTracerProvider } from "../tracing.ts";
+import { type TurnTracing, turnTracerProvider } from "../tracing.ts";
 import { createRelay, failureIn, toCall, toItems } from "./items.ts";
 
 const SDK = "@openai/agents";
@@ -54,9 +55,9 @@ export async function driveOpenAiAgent(agent: Agent): Promise<Driver> {
     tools: [...tools.values()].filter((tool) => tool.type === "function").map((tool) => toTool(sdk, tool)),
     ...(await tracedBy(packages, INSTRUMENTATION)),
     async run(turn) {
-      if (turn.tracing) instrument(sdk, await packages.load<Instrumentation>(INSTRUMENTATION), turn.tracing.isForPanel);
       const { first, input } = await begin(turn);
       const runner = new sdk.Runner({ groupId: turn.conversationId, tracing: { includeTaskAndTurnSpans: false } });
+      if (turn.tracing) instrument(sdk, await packages.load<Instrumentation>(INSTRUMENTATION), runner, turn.tracing);
       const result = await runner.run(first, input, { stream: true, signal: turn.signal });
       const relay = createRelay(first.name, turn.emit);
       for await (const event of result) relay(event);
@@ -83,11 +84,22 @@ function teamOf(first: Agent): Set<Agent> {
   return team;
 }
 
-function instrument(sdk: Sdk, { OpenInferenceTracingProcessor }: Instrumentation, isForPanel: boolean): void {
+function instrument(
+  sdk: Sdk,
+  { OpenInferenceTracingProcessor }: Instrumentation,
+  runner: Runner,
+  { isForPanel }: TurnTracing,
+): void {
   const processor = shared("openai-agents-processor", () => {
     const created = new OpenInferenceTracingProcessor({ tracerProvider: turnTracerProvider });
     sdk.addTraceProcessor(created);
     return created;
+  });
+  // The instrumentation leaves out the id that ties a tool's span to its call in the chat.
+  const { otelSpans } = processor as unknown as { otelSpans?: Map<string | undefined, Span> };
+  runner.on("agent_tool_start", (_context, _agent, _tool, { toolCall }) => {
+    const callId = (toolCall as { callId?: string }).callId;
+    otelSpans?.get(sdk.getCurrentSpan()?.spanId)?.setAttributes({ "gen_ai.tool.call.id": callId });
   });
   // Many switch the SDK's tracing off to stop its upload. It comes back for the panel alone.
   if (isForPanel && sdk.getGlobalTraceProvider().createTrace({}) instanceof sdk.NoopTrace) {
