@@ -33,7 +33,7 @@ export function createWatcher(
   spans: GraphSpans,
   progress: Progress,
   isChat: boolean,
-) {
+): CallbackHandlerMethods {
   const nodes = new Map<string, NodeRun & { saidBefore: number }>();
   const models = new Map<string, { executorId: string; isShown: boolean; text: string }>();
   /** By call id. A node that catches a tool's error passes on only its message. */
