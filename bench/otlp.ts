@@ -16,7 +16,8 @@ const turn = (devui: Devui) => elapsedMs(() => respond(devui, "bench_agent", "to
 
 // A fan-out workflow as Agent Framework recorded it. Joined protobuf requests are one request.
 const RECORDED = capture("workflow-fan.traces.pb");
-const SPANS: { traceId: string }[] = JSON.parse(String(capture("workflow-fan.traces.json"))).resourceSpans[0].scopeSpans[0].spans;
+const SPANS: { traceId: string }[] = JSON.parse(String(capture("workflow-fan.traces.json"))).resourceSpans[0]
+  .scopeSpans[0].spans;
 const COPIES = 512 / SPANS.length;
 const PLACES_OF_IDS = [...new Set(SPANS.map(({ traceId }) => traceId))].map((id) => {
   const places: number[] = [];

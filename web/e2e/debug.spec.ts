@@ -1,6 +1,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import { REPO } from "../../server/testing/devui.ts";
 import { largeTrace, storeSpans } from "../../server/testing/large-trace.ts";
+import { agentFile } from "../../server/testing/project.ts";
 import { RELAY_WORKFLOW } from "../../server/testing/relay-workflow.ts";
 import { expect, play, send, test } from "./fixtures.ts";
 
@@ -172,6 +173,15 @@ test("all 3,000 spans of a received trace can be reached, searched and zoomed", 
   await page.keyboard.press("Enter");
   await expect(rowsOf(page)).toHaveText([/review batch/, /reviewer-512/]);
   await expectAccessible(page);
+});
+
+test("the newest rows stay in view while a run adds many", async ({ page, launch }) => {
+  const devui = await launch({ files: { "busy.ts": agentFile("() => 1") } });
+  await page.goto(devui.link("/entities/busy"));
+  await send(page, "tools=3 parallel=60 delay=500");
+  await expect(page.getByText("185 spans")).toBeVisible();
+  await expect(rowsOf(page).last()).toContainText("chat");
+  await expect(rowsOf(page).last()).toBeInViewport();
 });
 
 test("a trace that does not exist says so", async ({ page, launch }) => {

@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type MouseEvent, useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { type MouseEvent, useDeferredValue, useEffect, useMemo } from "react";
 import { intervalOf } from "../../../server/trace/intervals.ts";
 import { followersOf } from "../../../server/trace/links.ts";
 import { selfTimeOf } from "../../../server/trace/time.ts";
@@ -10,11 +10,13 @@ import { onTreeKey } from "./keys.ts";
 import { paintRows, ROW_HEIGHT } from "./paint-rows.ts";
 import { rowElementId, SpanRow } from "./span-row.tsx";
 import { TrackCanvas } from "./track-canvas.tsx";
+import { useFollowEnd } from "./use-follow-end.ts";
 import { useGestures } from "./use-gestures.ts";
 import type { TimelineState } from "./use-timeline.ts";
 import { isSearch } from "./visible-rows.ts";
 
 const OVERSCAN = 8;
+const FEW_ROWS = 20;
 
 /** The rows near the view, and one canvas of their bars that scrolls with them. */
 export function SpanTree({ state, columns }: { state: TimelineState; columns: Columns }) {
@@ -26,11 +28,14 @@ export function SpanTree({ state, columns }: { state: TimelineState; columns: Co
     estimateSize: () => ROW_HEIGHT,
     overscan: OVERSCAN,
   });
-  const items = virtualizer.getVirtualItems();
+  const isRunning = trace.totals.endMs === undefined;
+  // The first screenful of a stored trace is rendered in slices, so that opening it is no long task.
+  const hasOpened = useDeferredValue(rows.nodes.length > 0);
+  const items = hasOpened || isRunning || rows.nodes.length <= FEW_ROWS ? virtualizer.getVirtualItems() : [];
   const first = items[0]?.index ?? 0;
   const viewHeight = virtualizer.scrollRect?.height ?? 0;
-  const contentHeight = Math.max(viewHeight, rows.nodes.length * ROW_HEIGHT);
   const followers = useMemo(() => (selected ? followersOf(tree, selected) : []), [tree, selected]);
+  const onScroll = useFollowEnd(scroller, rows.nodes.length, isRunning, selected !== undefined);
   const onPointerDown = useGestures(scroller, viewport);
 
   const selectedAt = selected && rows.nodes[rows.rowOf[selected.index]] === selected ? rows.rowOf[selected.index] : -1;
@@ -38,17 +43,6 @@ export function SpanTree({ state, columns }: { state: TimelineState; columns: Co
   useEffect(() => {
     if (selectedAt >= 0) virtualizer.scrollToIndex(selectedAt);
   }, [selected?.row.id, selectedAt >= 0, state.matches]);
-
-  // While the trace runs, a view that is at the end stays there.
-  const lastHeight = useRef(contentHeight);
-  useLayoutEffect(() => {
-    const element = scroller.current;
-    const isRunning = viewport.extent.endMs === undefined;
-    if (element && isRunning && !selected && element.scrollTop + element.clientHeight >= lastHeight.current - 2) {
-      element.scrollTop = contentHeight;
-    }
-    lastHeight.current = contentHeight;
-  }, [contentHeight, scroller, viewport, selected]);
 
   function onClick({ target, detail }: MouseEvent) {
     const position = (target as Element).closest<HTMLElement>("[role=treeitem]")?.dataset.position;
@@ -69,6 +63,7 @@ export function SpanTree({ state, columns }: { state: TimelineState; columns: Co
       tabIndex={0}
       onKeyDown={(event) => onTreeKey(event, state)}
       onClick={onClick}
+      onScroll={onScroll}
       onPointerDown={onPointerDown}
       className="group/tree min-h-0 flex-1 touch-pan-y select-none overflow-x-hidden overflow-y-auto [scrollbar-gutter:stable] aria-[activedescendant]:outline-none"
     >
