@@ -3,7 +3,9 @@ import { MIGRATIONS } from "./migrations.ts";
 
 class StoreError extends Error {}
 
-type Value = string | number | null;
+export type Value = string | number | null;
+
+const ROWS_PER_INSERT = 16;
 
 /** One SQLite file at the current format, with each statement prepared once. */
 export class Database {
@@ -37,6 +39,15 @@ export class Database {
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
     return this.#prepare(sql).all(...values) as Row[];
+  }
+
+  /** Several rows to a statement, which halves the cost of each. `into` is the statement up to `VALUES`. */
+  insertMany(into: string, rows: Value[][]): void {
+    for (let at = 0; at < rows.length; at += ROWS_PER_INSERT) {
+      const some = rows.slice(at, at + ROWS_PER_INSERT);
+      const places = `(?${", ?".repeat(some[0].length - 1)})`;
+      this.run(`${into} VALUES ${places}${`, ${places}`.repeat(some.length - 1)}`, ...([] as Value[]).concat(...some));
+    }
   }
 
   /** For a statement that is run once, or whose work goes on past its first row. */
@@ -91,10 +102,10 @@ export class Database {
     }
     // With a write-ahead log, NORMAL keeps every commit through a killed process and stays consistent through a power cut.
     this.#db.exec(
-      "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
+      "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
     );
     // Trace ids are random, so a batch touches pages all over an index. A longer log writes each back less often.
-    this.#db.exec("PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -16000; PRAGMA temp_store = MEMORY");
+    this.#db.exec("PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -16000; PRAGMA temp_store = MEMORY");
     if (format === migrations.length) return;
     this.transaction(() =>
       this.#db.exec(`${migrations.slice(format).join(";")}; PRAGMA user_version = ${migrations.length}`),

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { WorkflowDefinition } from "../protocol/workflow.ts";
 import { definitionOf } from "../trace/definition.ts";
 import { type Span, textAt } from "../trace/span.ts";
@@ -8,12 +9,24 @@ const MAX_DEFINITIONS = 10_000;
 
 /** The shape of each workflow, by `workflow.id`. It is seldom in the trace that needs it, so it outlives traces. */
 export class Definitions {
-  constructor(private readonly db: Database) {}
+  /** Every run of a workflow brings the same text again. */
+  readonly #recent = new LRUCache<string, string>({
+    max: 100,
+    maxSize: 8_000_000,
+    sizeCalculation: (text) => text.length || 1,
+  });
+
+  constructor(private readonly db: Database) {
+    db.onRollback.push(() => this.#recent.clear());
+  }
 
   /** Keeps the definition that a span holds, if any. The latest wins. */
   learn({ attributes }: Span): void {
-    const id = "workflow.definition" in attributes ? textAt(attributes, "workflow.id") : undefined;
-    const definition = id && definitionOf(attributes);
+    const text = textAt(attributes, "workflow.definition");
+    const id = text && textAt(attributes, "workflow.id");
+    if (!id || this.#recent.get(id) === text) return;
+    this.#recent.set(id, text);
+    const definition = definitionOf(attributes);
     if (definition) this.keep(id, definition);
   }
 

@@ -5,7 +5,7 @@ import { type LogRecord, type Origin, type Span, serviceOf, toMs } from "../trac
 import { type TraceSummary, totalsOf } from "../trace/summary.ts";
 import { buildTree } from "../trace/tree.ts";
 import { type Contents, hashOf, NO_SCOPE } from "./contents.ts";
-import type { Database } from "./database.ts";
+import type { Database, Value } from "./database.ts";
 import type { Definitions } from "./definitions.ts";
 import type { Origins } from "./origins.ts";
 
@@ -52,9 +52,18 @@ export class Traces {
       byTrace.get(id) ?? (byTrace.set(id, { spans: [], logs: [] }).get(id) as Signals);
     for (const span of spans) groupOf(span.traceId).spans.push(span);
     for (const log of logs) groupOf(log.traceId).logs.push(log);
-    return this.db.transaction(() =>
-      [...byTrace].flatMap(([traceId, group]) => this.#addToTrace(traceId, group, owner)),
-    );
+    if (byTrace.size === 0) return [];
+    return this.db.transaction(() => {
+      // `devui run` writes from another process.
+      this.#seq = Math.max(
+        this.#seq,
+        this.db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM spans")?.seq ?? 0,
+      );
+      const records: Value[][] = [];
+      const batches = [...byTrace].flatMap(([traceId, group]) => this.#addToTrace(traceId, group, owner, records));
+      this.db.insertMany("INSERT OR REPLACE INTO spans", records);
+      return batches;
+    });
   }
 
   /** The rows that changed after the cursor, in batches of at most `size`. */
@@ -125,7 +134,8 @@ export class Traces {
       }));
   }
 
-  #addToTrace(traceId: string | undefined, { spans, logs }: Signals, owner: Owner): RowBatch[] {
+  /** Adds the spans to `records`, for the caller to insert. */
+  #addToTrace(traceId: string | undefined, { spans, logs }: Signals, owner: Owner, records: Value[][]): RowBatch[] {
     const rows = spans.map(toRow);
     const root = spans.find((span) => !span.parentSpanId);
     const trace = traceId ? this.#touch(traceId, rows, logs, (root ?? spans[0] ?? logs[0]).origin, owner) : undefined;
@@ -135,16 +145,13 @@ export class Traces {
     this.#addLogs(logs, trace?.key, scope, isReceived);
     if (!traceId || !trace || rows.length === 0) return [];
 
-    // `devui run` writes from another process.
-    this.#seq = Math.max(this.#seq, this.db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM spans")?.seq ?? 0);
     for (const span of spans) this.definitions.learn(span);
     for (const service of new Set(isReceived ? spans.map(({ origin }) => serviceOf(origin)) : []))
       this.db.run("INSERT OR IGNORE INTO trace_services VALUES (?, ?)", trace.key, service);
 
     const texts = rows.map((row) => JSON.stringify(row));
     spans.forEach((span, index) => {
-      this.db.run(
-        "INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?, ?, ?, ?)",
+      records.push([
         ++this.#seq,
         trace.key,
         span.spanId,
@@ -152,7 +159,7 @@ export class Traces {
         this.origins.keyOf(span.origin),
         texts[index],
         this.contents.pack(scope, { ...span, traceId: undefined, origin: undefined }),
-      );
+      ]);
     });
     return [{ traceId, cursor: this.#seq, rows: texts }];
   }
@@ -183,23 +190,25 @@ export class Traces {
 
   #touch(traceId: string, rows: SpanRow[], logs: LogRecord[], origin: Origin, owner: Owner) {
     const startMs = rows.reduce((least, row) => Math.min(least, row.startMs), rows[0]?.startMs ?? toMs(logs[0].timeNs));
-    return this.db.get<Pick<TraceRecord, "key" | "scope">>(
-      `INSERT INTO traces (id, scope, service, run_id, entity_id, start_ms, has_error, received_ms)
-       VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-       ON CONFLICT (id) DO UPDATE SET run_id = coalesce(run_id, ?4), entity_id = coalesce(entity_id, ?5),
-         start_ms = min(start_ms, ?6), has_error = has_error OR ?7, totals = NULL,
-         service = iif(?9, ?3, service)
-       RETURNING key, scope`,
+    const { runId = null, entityId = null, conversationId: scope = traceId } = owner;
+    const values = [serviceOf(origin), runId, entityId, startMs, Number(rows.some((row) => row.error))];
+    const known = this.db.get<Pick<TraceRecord, "key" | "scope">>(
+      "SELECT key, scope FROM traces WHERE id = ?",
       traceId,
-      owner.conversationId ?? traceId,
-      serviceOf(origin),
-      owner.runId ?? null,
-      owner.entityId ?? null,
-      startMs,
-      Number(rows.some((row) => row.error)),
-      Date.now(),
+    );
+    if (!known) {
+      const sql = `INSERT INTO traces (service, run_id, entity_id, start_ms, has_error, id, scope, received_ms)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?)`;
+      return { key: this.db.run(sql, ...values, traceId, scope, Date.now()), scope };
+    }
+    this.db.run(
+      `UPDATE traces SET service = iif(?6, ?1, service), run_id = coalesce(run_id, ?2), entity_id = coalesce(entity_id, ?3),
+         start_ms = min(start_ms, ?4), has_error = has_error OR ?5, totals = NULL WHERE key = ?7`,
+      ...values,
       // The root usually comes last, and names the service.
       Number(rows.some((row) => !row.parentId)),
+      known.key,
     );
+    return known;
   }
 }

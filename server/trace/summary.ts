@@ -4,6 +4,10 @@ import type { SpanTree } from "./tree.ts";
 export interface TraceTotals {
   /** The name of the first root span. */
   name: string;
+  /** The agent or workflow of that span. */
+  subject?: string;
+  /** A root span failed. Errors below it alone were recovered from. */
+  hasFailed: boolean;
   startMs: number;
   /** Absent while a span is open. */
   endMs?: number;
@@ -34,6 +38,8 @@ export function totalsOf(tree: SpanTree, usage = usageByNode(tree)): TraceTotals
   const { inputTokens = null, outputTokens = null } = totalUsage(tree, usage);
   return {
     name: tree.roots[0]?.row.name ?? "",
+    subject: tree.roots[0]?.row.subject,
+    hasFailed: tree.roots.some(({ row }) => row.error),
     startMs: Number.isFinite(startMs) ? startMs : 0,
     endMs: Number.isFinite(endMs) ? endMs : undefined,
     spanCount: tree.nodes.length,

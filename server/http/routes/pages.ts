@@ -14,6 +14,7 @@ const PAGES = [
   "/metrics",
   "/logs",
   "/playground",
+  "/telemetry",
 ];
 
 export function pageRoutes(app: App): void {

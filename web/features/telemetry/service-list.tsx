@@ -73,15 +73,15 @@ function ServiceTraces({ service, currentId, onOpen }: { service: string; curren
     <div className="mt-px mb-1 ml-3.5 border-l pl-1">
       {page.items.length === 0 && <p className="px-2 py-1 text-faint text-xs">Metrics, but no traces yet.</p>}
       <ul aria-label={`Traces of ${service}`} className="flex flex-col gap-px" onClickCapture={onOpen}>
-        {page.items.map(({ traceId, name, startMs, spanCount, errorCount }) => (
+        {page.items.map(({ traceId, name, subject, startMs, spanCount, errorCount, hasFailed }) => (
           <li key={traceId}>
             <RailLink
               href={`/traces/${traceId}`}
               isCurrent={traceId === currentId}
               title={`${name}: ${formatCount(spanCount, "span")}`}
             >
-              <RunStatusIcon status={errorCount > 0 ? "failed" : "completed"} />
-              <span className="flex-1 truncate">{name || "Unnamed"}</span>
+              <RunStatusIcon status={hasFailed ? "failed" : "completed"} hadErrors={errorCount > 0} />
+              <span className="flex-1 truncate">{(name !== "workflow.build" && subject) || name || "Unnamed"}</span>
               <span className="text-2xs text-faint tabular-nums">{formatAge(startMs, now)}</span>
             </RailLink>
           </li>

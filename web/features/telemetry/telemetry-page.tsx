@@ -38,7 +38,7 @@ function Section({ title, aside, children }: { title: string; aside?: ReactNode;
   return (
     <section
       aria-label={title}
-      className="flex flex-col gap-2.5 [&>p]:text-muted [&_code]:font-mono [&_code]:text-fg [&_code]:text-xs"
+      className="flex flex-col gap-2.5 [&>p>code]:whitespace-nowrap [&>p]:text-muted [&_code]:font-mono [&_code]:text-fg [&_code]:text-xs"
     >
       <div className="flex min-h-7.5 items-center gap-2">
         <h2 className="font-semibold text-base">{title}</h2>
