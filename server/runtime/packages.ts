@@ -1,5 +1,5 @@
 // Frameworks, their instrumentation and the MCP SDK are the user's dependencies, so they are found from the user's code.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -24,7 +24,7 @@ export class Packages {
   versionOf(name: string): string | undefined {
     const manifests = this.#require.resolve.paths(name)?.map((folder) => join(folder, name, "package.json"));
     const manifest = manifests?.find(existsSync);
-    return manifest && JSON.parse(readFileSync(manifest, "utf8")).version;
+    return manifest && this.#require(manifest).version;
   }
 
   /** Throws unless the package is installed. `purpose` completes "… needs the package". */
