@@ -122,6 +122,7 @@ test("a superstep shows its checkpoint, and runs again with an edited message", 
   await dialog.getByRole("button", { name: "Run again from here" }).click();
   await expect(conversationOf(page)).toContainText("a longer one+a longer one");
   await expect(item(page, "start to right, delivered")).toBeVisible();
+  await expect(graphOf(page)).toContainText("Forked after superstep 1");
 
   await page.goto(pageOf(devui, run));
   await expect(item(page, "start to right, dropped")).toBeVisible();

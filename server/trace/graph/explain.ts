@@ -68,8 +68,9 @@ function summaryOf(edge: GraphEdge, delivery: Delivery, state: GraphState, condi
   }
 }
 
-function whyDelivered({ group, condition, isDefault }: GraphEdge, { releasedBy, row }: Delivery, target: string) {
-  if (releasedBy) return `It waited at the fan-in until the last source sent, in superstep ${releasedBy.step}.`;
+function whyDelivered({ group, condition, isDefault }: GraphEdge, { releasedBy, row, step }: Delivery, target: string) {
+  if (releasedBy)
+    return `It waited at the fan-in${step < releasedBy.step ? ` from superstep ${step}` : ""} until every source had sent.`;
   if (group.type === "FanInEdgeGroup") return `It completed the fan-in, so ${target} got all the messages as one list.`;
   if (isDefault) return "No case was true, so the switch took its default.";
   if (group.type === "SwitchCaseEdgeGroup") return "This was the first case that was true.";

@@ -102,7 +102,7 @@ describe("the graph of our own runs", { timeout: 60_000 }, () => {
     const { at, edges } = await graphOf("join", 1);
     expect(at(2).nodes).toEqual({ a: "completed", b: "completed", c: "idle", d: "gathering" });
     expect(at(2).edges["a>d"]).toMatchObject({ outcome: "buffered", summary: expect.stringContaining("once “c” has") });
-    expect(edges["a>d"]).toMatchObject({ outcome: "delivered", summary: expect.stringContaining("in superstep 4") });
+    expect(edges["a>d"]).toMatchObject({ outcome: "delivered", summary: expect.stringContaining("from superstep 2") });
   });
 
   test("a half-filled fan-in and a missing output are put in words", async () => {

@@ -4,7 +4,7 @@ import type { Layout } from "./layout.ts";
 
 const MARGIN = 18;
 /** Below this zoom the cards cannot be read, so a part of the graph is shown instead of all of it. */
-const LEGIBLE = 0.6;
+export const LEGIBLE = 0.6;
 const CLOSE_UP = 0.8;
 
 const zoomToFit = (graph: Size, pane: Size): number =>

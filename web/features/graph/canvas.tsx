@@ -2,7 +2,7 @@ import "@xyflow/react/base.css";
 import { Background, type Node, ReactFlow, useReactFlow, ViewportPortal } from "@xyflow/react";
 import { type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { itemAfter } from "./arrow-keys.ts";
-import { closeUp, fitsLegibly, isReadable, overview } from "./camera.ts";
+import { closeUp, fitsLegibly, isReadable, LEGIBLE, overview } from "./camera.ts";
 import { EdgeLabel, Lines } from "./edges.tsx";
 import { ExecutorCard } from "./executor-card.tsx";
 import type { Size } from "./geometry.ts";
@@ -17,11 +17,13 @@ interface CanvasProps {
   scene: Omit<Scene, "tabStop">;
   /** The key of the item where the run is. The view follows it until the user moves the view. */
   action?: string;
+  /** Each run is followed afresh. */
+  runKey?: string;
   onClear(): void;
 }
 
 /** React Flow pans and zooms. Cards and edge labels are its nodes, and the lines are one SVG beneath them. */
-export function Canvas({ layout, pane, scene, action, onClear }: CanvasProps) {
+export function Canvas({ layout, pane, scene, action, runKey, onClear }: CanvasProps) {
   const flow = useReactFlow();
   const frame = useRef<HTMLDivElement>(null);
   const hasMoved = useRef(false);
@@ -48,7 +50,14 @@ export function Canvas({ layout, pane, scene, action, onClear }: CanvasProps) {
   // biome-ignore lint/correctness/useExhaustiveDependencies: these are the changes that call for a new view
   useLayoutEffect(() => void (isReady && frameGraph()), [isReady, layout, pane.width, pane.height]);
   useEffect(() => void show(selected?.key), [selected?.key]);
-  useEffect(() => void (!hasMoved.current && !selected && show(action)), [action, selected]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: another run is the reason
+  useEffect(() => {
+    hasMoved.current = false;
+  }, [runKey]);
+  useEffect(() => {
+    // Someone who has zoomed out wants to see the whole.
+    if (!hasMoved.current && !selected && flow.getZoom() >= LEGIBLE) show(action);
+  }, [action, selected, flow]);
 
   function onKeyDown(event: KeyboardEvent): void {
     const { key, target } = event;

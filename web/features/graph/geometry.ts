@@ -4,6 +4,7 @@ export type Size = { width: number; height: number };
 export type Box = Point & Size;
 
 export const LOOP_REACH = 26;
+export const DETOUR_ROOM = 40;
 /** Lines stop this short of a card, for the arrowhead. */
 const ARROW_LENGTH = 7;
 const CORNER = 12;
@@ -46,6 +47,17 @@ function bend(start: Point, end: Point, direction: Direction): string {
   const corner = Math.sign(end.x - start.x) * CORNER;
   const [out, into] = [print([at(start.x), at(start.x + corner)], direction), print([at(end.x), end], direction)];
   return `Q${out}L${print([at(end.x - corner)], direction)}Q${into}`;
+}
+
+/** Waypoints from a label, along the side of the graph, to a card. All detours share that lane. */
+export function detourOf(label: Box, to: Box, graph: Size, direction: Direction): Point[] {
+  const [start, target] = [turnBox(label, direction), turnBox(to, direction)];
+  const x = turnBox({ x: 0, y: 0, ...graph }, direction).width - DETOUR_ROOM / 2;
+  const below = { x: centreOf(start).x, y: start.y + start.height };
+  const isBack = target.y <= below.y;
+  const leave = { x, y: below.y + DETOUR_ROOM * 0.75 };
+  const arrive = { x, y: isBack ? target.y + target.height + DETOUR_ROOM * 0.75 : target.y - DETOUR_ROOM * 0.75 };
+  return [{ ...below, y: start.y }, below, leave, arrive].map((point) => turn(point, direction));
 }
 
 /** A loop on the side of a card that no other line uses, with its label at the far end. */

@@ -1,4 +1,5 @@
 import { ReactFlowProvider } from "@xyflow/react";
+import { Workflow } from "lucide-react";
 import { memo, type ReactNode, useCallback, useMemo, useState } from "react";
 import { createPortal } from "react-dom";
 import type { Run } from "../../../server/protocol/run.ts";
@@ -7,12 +8,14 @@ import { type GraphNode, holdersOf, type Shape } from "../../../server/trace/gra
 import { type GraphState, type NodeStatus, stateOf } from "../../../server/trace/graph/state.ts";
 import type { SpanTree } from "../../../server/trace/tree.ts";
 import { select } from "../../state/selection.ts";
+import { EmptyState } from "../../ui/empty-state.tsx";
+import { formatNumber } from "../../ui/format.ts";
 import { bestFor } from "./camera.ts";
 import { Canvas } from "./canvas.tsx";
 import { EdgeDetails } from "./details/edge-details.tsx";
 import { NodeDetails } from "./details/node-details.tsx";
 import { StepDetails } from "./details/step-details.tsx";
-import { type Item, type Layout, layoutsOf } from "./layout.ts";
+import { type Item, type Layout, layoutsOf, MAX_ITEMS } from "./layout.ts";
 import { Legend } from "./legend.tsx";
 import { Scrubber } from "./scrubber.tsx";
 import { Tools } from "./tools.tsx";
@@ -47,7 +50,7 @@ export const GraphView = memo(
     const [pane, measurePane] = useSize();
     const layouts = useMemo(() => layoutsOf(shape, open), [shape, open]);
     // Chosen for the whole room, so that the graph does not turn when details open beside it.
-    const layout = room && bestFor(layouts, room);
+    const layout = room && layouts.length > 0 ? bestFor(layouts, room) : undefined;
 
     // An executor that was selected elsewhere is only marked, so that nothing moves under the pointer.
     const [chosen, setChosen] = useState<string>();
@@ -73,10 +76,22 @@ export const GraphView = memo(
           {notice}
           <div ref={measureRoom} className="flex min-h-0 flex-1 @2xl:flex-row flex-col">
             <div className="flex min-h-0 min-w-0 flex-1 flex-col bg-sunken/60">
-              {hasRun && <Legend state={state} isTraced={traceId !== undefined} />}
+              {hasRun && (
+                <Legend
+                  state={state}
+                  isTraced={traceId !== undefined}
+                  forkedAfter={run?.parentRunId ? stepsBefore(activity) : 0}
+                />
+              )}
               <div ref={measurePane} className="min-h-0 flex-1">
+                {layouts.length === 0 && (
+                  <EmptyState icon={Workflow} title="This workflow is too large to draw">
+                    It has more than {formatNumber(MAX_ITEMS)} executors and edges. The timeline still shows its spans.
+                  </EmptyState>
+                )}
                 {layout && pane && (
                   <Canvas
+                    runKey={run?.id}
                     layout={layout}
                     pane={pane}
                     scene={{ state, hasRun, selected, choose, toggle }}
@@ -119,6 +134,10 @@ function useOpenSubWorkflows(selected: GraphNode | undefined) {
   );
   return { open, toggle };
 }
+
+/** How many supersteps a fork took over from the run that it came from. */
+const stepsBefore = ({ visits, deliveries, lastStep }: Activity): number =>
+  [...visits.values(), ...deliveries.values()].reduce((least, [{ step }]) => Math.min(least, step), lastStep) - 1;
 
 const URGENT: NodeStatus[] = ["failed", "running", "asking", "gathering"];
 

@@ -44,3 +44,20 @@ test("in any graph nothing overlaps, all is within bounds, and arrow keys reach 
   });
   fc.assert(property, { seed: 7, numRuns: 40 });
 }, 60_000);
+
+const chainOf = (length) => Array.from({ length }, (_, i) => [i ? `step ${i}` : "b", `step ${i + 1}`]);
+
+test("a chain whose every step may fail stays narrow, with a label for each edge", () => {
+  const edges = chainOf(100).flatMap(([from, to]) => [
+    [from, "failure"],
+    [from, to],
+  ]);
+  const [{ items, lines, width }] = layoutsOf(shapeOf(definitionOf(edges)), new Set());
+  expect(width).toBeLessThan(1500);
+  expect(lines).toHaveLength(200);
+  expect(items.filter((a) => items.some((b) => a !== b && overlaps(a, b)))).toEqual([]);
+});
+
+test("a graph past the limit is not laid out", () => {
+  expect(layoutsOf(shapeOf(definitionOf(chainOf(2001))), new Set())).toEqual([]);
+});

@@ -1,6 +1,24 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "@dagrejs/dagre";
-import { type GraphEdge, type GraphNode, ruleOf, type Shape } from "../../../server/trace/graph/shape.ts";
-import { type Box, type Direction, LOOP_REACH, type Point, routeOf, type Size, selfLoop } from "./geometry.ts";
+import {
+  allEdges,
+  allNodes,
+  type GraphEdge,
+  type GraphNode,
+  ruleOf,
+  type Shape,
+} from "../../../server/trace/graph/shape.ts";
+import { detoursOf } from "./detours.ts";
+import {
+  type Box,
+  DETOUR_ROOM,
+  type Direction,
+  detourOf,
+  LOOP_REACH,
+  type Point,
+  routeOf,
+  type Size,
+  selfLoop,
+} from "./geometry.ts";
 
 /** An executor's card, or an edge's label. */
 export type Item = Box & { key: string } & (
@@ -23,6 +41,8 @@ export interface Layout extends Size {
 }
 
 export const CARD_HEIGHT = 44;
+/** Executors and edges together. Laying out more would freeze the page. */
+export const MAX_ITEMS = 4000;
 const TEXT_HEIGHT = 18;
 const FRAME_PADDING = 14;
 const LABEL_HEIGHT = 20;
@@ -75,13 +95,26 @@ function layOut(shape: Shape, open: ReadonlySet<string>, direction: Direction): 
     }),
   );
   const cardOf = (node: GraphNode) => cards.get(node) as NonNullable<ReturnType<typeof cards.get>>;
-  // Dagre places siblings in the opposite order of their edges.
-  for (const edge of links.toReversed())
-    graph.setEdge(cardOf(edge.from).id, cardOf(edge.to).id, { ...labelSize(edge), labelpos: "c" });
+  const detours = detoursOf([...cards.keys()][0], links);
+  // Dagre places siblings in the opposite order of their edges. Detours go on the side of their lane.
+  for (const edge of [...detours, ...links.filter((link) => !detours.has(link)).reverse()]) {
+    const { id } = cardOf(edge.from);
+    if (detours.has(edge)) {
+      // Of a detour, dagre sees only the label, as a dead end.
+      graph.setNode(edge.key, labelSize(edge));
+      graph.setEdge(id, edge.key, { weight: 0.1 });
+    } else graph.setEdge(id, cardOf(edge.to).id, { ...labelSize(edge), labelpos: "c" });
+  }
+  // Centring each card between its label and the next card would make a chain a staircase.
+  if (detours.size > 0) graph.graph().align = "UL";
   layout(graph);
 
   const { width = 0, height = 0 } = graph.graph();
   const result: Layout = { direction, width, height, items: [], lines: [] };
+  if (detours.size > 0) {
+    result.width += DETOUR_ROOM;
+    result.height += DETOUR_ROOM;
+  }
   const boxOf = (node: GraphNode) => boxAround(graph.node(cardOf(node).id), cardOf(node).size);
   const addEdge = (edge: GraphEdge, path: string, label: Box) => {
     result.lines.push({ edge, path, origin: { x: 0, y: 0 } });
@@ -98,9 +131,11 @@ function layOut(shape: Shape, open: ReadonlySet<string>, direction: Direction): 
     result.lines.push(...inner.lines.map((line) => ({ ...line, origin: shift(line.origin) })));
   }
   for (const edge of links) {
-    const label = graph.edge(cardOf(edge.from).id, cardOf(edge.to).id);
-    const waypoints = label.points?.slice(1, -1) ?? [];
-    addEdge(edge, routeOf(boxOf(edge.from), waypoints, boxOf(edge.to), direction), boxAround(label));
+    const [from, to] = [boxOf(edge.from), boxOf(edge.to)];
+    const routed = detours.has(edge) ? undefined : graph.edge(cardOf(edge.from).id, cardOf(edge.to).id);
+    const label = boxAround(routed ?? graph.node(edge.key));
+    const waypoints = routed?.points?.slice(1, -1) ?? detourOf(label, to, result, direction);
+    addEdge(edge, routeOf(from, waypoints, to, direction), label);
   }
   for (const [node, edge] of loops) {
     const { path, label } = selfLoop(boxOf(node), labelSize(edge), direction);
@@ -109,8 +144,9 @@ function layOut(shape: Shape, open: ReadonlySet<string>, direction: Direction): 
   return result;
 }
 
-/** The layouts worth choosing from, top-down first. */
+/** The layouts worth choosing from, top-down first. None for a graph past `MAX_ITEMS`. */
 export function layoutsOf(shape: Shape, open: ReadonlySet<string>): Layout[] {
+  if (allNodes(shape).length + allEdges(shape).length > MAX_ITEMS) return [];
   const down = layOut(shape, open, "TB");
   const isWorthTurning = down.items.length <= 3 * FEW || down.width > 4 * down.height;
   return isWorthTurning ? [down, layOut(shape, open, "LR")] : [down];

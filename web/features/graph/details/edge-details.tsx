@@ -77,10 +77,12 @@ function Unused({ edge: { from, condition, group }, state, traceId, hasRun }: Ed
 }
 
 function DeliveryView({ edge, delivery, state, tree, traceId }: EdgeDetailsProps & { delivery: Delivery }) {
-  const { row, sendId, step, reason } = delivery;
+  const { row, sendId, reason, releasedBy } = delivery;
+  const outcome = outcomeAt(delivery, state.step);
+  const { step } = (outcome === "delivered" && releasedBy) || delivery;
   const send = tree.byId.get(sendId ?? "")?.row;
   const { summary, conditions, types } = explainDelivery(edge, delivery, state, send);
-  const { icon: Icon, label, tone } = EDGE_LOOKS[outcomeAt(delivery, state.step)];
+  const { icon: Icon, label, tone } = EDGE_LOOKS[outcome];
   // Rows hold no content, so the message and what was said about it are fetched.
   const sent = useSpanDetail(traceId, send).data;
   const routed = useSpanDetail(traceId, row.error || reason === "type" ? row : undefined).data?.span;

@@ -13,16 +13,21 @@ interface SheetProps {
 
 /** The frame of what the graph says about one edge, executor or superstep. */
 export function Sheet({ label, title, tools, onClose, children }: SheetProps) {
+  function close(): void {
+    // The focus would be lost with the sheet.
+    document.querySelector<HTMLElement>('.react-flow [data-key][tabindex="0"]')?.focus({ preventScroll: true });
+    onClose();
+  }
   return (
     <section
       aria-label={label}
       className="flex min-h-0 flex-1 flex-col bg-canvas"
-      onKeyDown={({ key, defaultPrevented }) => key === "Escape" && !defaultPrevented && onClose()}
+      onKeyDown={({ key, defaultPrevented }) => key === "Escape" && !defaultPrevented && close()}
     >
       <header className="flex h-9 shrink-0 items-center gap-2 pr-2 pl-3">
         <h2 className="flex min-w-0 flex-1 items-center gap-1.5 font-medium">{title}</h2>
         {tools}
-        <IconButton size="sm" icon={X} label="Close details" onClick={onClose} />
+        <IconButton size="sm" icon={X} label="Close details" onClick={close} />
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must be reachable by keyboard */}
       <div tabIndex={0} className="wrap-anywhere flex flex-col gap-2.5 overflow-y-auto px-3 pb-3 *:shrink-0">

@@ -21,6 +21,7 @@ import { Disclosure } from "../../../ui/disclosure.tsx";
 import { formatNumber } from "../../../ui/format.ts";
 import { Notice } from "../../../ui/notice.tsx";
 import { LazySchemaForm } from "../../forms/lazy-schema-form.tsx";
+import { Paged } from "../../inspector/paged.tsx";
 import { Section } from "../../inspector/section.tsx";
 import { usePaced } from "../use-paced.ts";
 import { Sheet, usePager } from "./sheet.tsx";
@@ -150,25 +151,29 @@ function CheckpointView({
 }
 
 function Messages({ messages, onEdit }: { messages: QueuedMessage[]; onEdit?(index: number): void }) {
-  return [...messages.entries()].map(([index, message]) => (
-    <div key={index} className="relative">
-      <Disclosure
-        summary={<span className="truncate pr-16 text-muted">{senderOf(message)}</span>}
-        defaultOpen={messages.length <= UNFOLDED}
-      >
-        <ValueView value={message.data} className="max-h-40 rounded-md border bg-sunken" />
-      </Disclosure>
-      {onEdit && (
-        <Button
-          size="sm"
-          variant="ghost"
-          icon={Pencil}
-          className="absolute top-0 right-0"
-          onClick={() => onEdit(index)}
-        >
-          Edit
-        </Button>
+  return (
+    <Paged items={messages}>
+      {(message, index) => (
+        <div key={index} className="relative">
+          <Disclosure
+            summary={<span className="truncate pr-16 text-muted">{senderOf(message)}</span>}
+            defaultOpen={messages.length <= UNFOLDED}
+          >
+            <ValueView value={message.data} className="max-h-40 rounded-md border bg-sunken" />
+          </Disclosure>
+          {onEdit && (
+            <Button
+              size="sm"
+              variant="ghost"
+              icon={Pencil}
+              className="absolute top-0 right-0"
+              onClick={() => onEdit(index)}
+            >
+              Edit
+            </Button>
+          )}
+        </div>
       )}
-    </div>
-  ));
+    </Paged>
+  );
 }
