@@ -1,10 +1,9 @@
 import websocket from "@fastify/websocket";
 import Fastify from "fastify";
-import { validatorCompiler } from "fastify-type-provider-zod";
 import { Refusal } from "../protocol/failure.ts";
 import { isShallow, MAX_DEPTH } from "../protocol/json.ts";
 import { maxBodyBytes, SOCKET_PROTOCOL } from "../protocol/meta.ts";
-import { installErrorHandling } from "./errors.ts";
+import { installErrorHandling, sendError } from "./errors.ts";
 import { installGate } from "./gate.ts";
 import { liveRoutes } from "./live.ts";
 import { limitRequests } from "./request-rate.ts";
@@ -25,6 +24,7 @@ import { telemetryRoutes } from "./routes/telemetry.ts";
 import { toolRoutes } from "./routes/tools.ts";
 import { traceRoutes } from "./routes/traces.ts";
 import type { App, Services } from "./services.ts";
+import { validatorFor } from "./validate.ts";
 
 const ROUTES = [
   metaRoutes,
@@ -47,12 +47,13 @@ const ROUTES = [
 export function createApp(bodyLimit?: number): App {
   return Fastify({
     bodyLimit,
+    frameworkErrors: sendError,
     forceCloseConnections: true,
     routerOptions: { maxParamLength: 1000 },
     // Naming the compilers keeps Fastify from loading its own, which are slow to start.
     schemaController: {
       compilersFactory: {
-        buildValidator: (() => validatorCompiler) as never,
+        buildValidator: (() => validatorFor) as never,
         buildSerializer: (() => () => JSON.stringify) as never,
       },
     },

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { FastifyError, FastifyRequest } from "fastify";
+import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { type ErrorBody, Refusal } from "../protocol/failure.ts";
 import { TooMany } from "../runs/quota.ts";
 import type { App } from "./services.ts";
@@ -14,33 +14,10 @@ const TYPES: Record<number, string> = {
   500: "server_error",
 };
 
-interface Issue {
-  path: PropertyKey[];
-  message?: string;
-  /** Of a union: what each alternative had against the value. */
-  errors?: Issue[][];
-}
-
-/** The alternative that got furthest into the value is the one that the caller meant. */
-function mostPrecise({ path, message, errors = [] }: Issue): Issue {
-  const [inner] = errors.map(([first]) => mostPrecise(first)).sort((a, b) => b.path.length - a.path.length);
-  return inner?.path.length ? { path: [...path, ...inner.path], message: inner.message } : { path, message };
-}
-
 function toRefusal(error: FastifyError, request: FastifyRequest): Refusal {
   const isPrivate = request.visitor !== undefined && error.code === "entity_load_failed";
   if (error instanceof Refusal && !isPrivate) return error;
 
-  const [issue] = error.validation ?? [];
-  if (issue) {
-    const { path, message } = mostPrecise({
-      ...issue.params,
-      path: issue.instancePath.split("/").filter(Boolean),
-      message: issue.message,
-    });
-    const field = path.join(".");
-    return new Refusal(400, "invalid_request", `${field || error.validationContext}: ${message}`, field || undefined);
-  }
   const status = error.statusCode ?? 500;
   if (status === 413)
     return new Refusal(
@@ -60,20 +37,21 @@ function toRefusal(error: FastifyError, request: FastifyRequest): Refusal {
   return new Refusal(isPrivate ? 422 : 500, "server_error", request.visitor ? apology(reference) : error.message);
 }
 
+export function sendError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
+  const { status, code, message, param = null } = toRefusal(error, request);
+  const type = code === "host_not_allowed" ? "invalid_host" : (TYPES[status] ?? "invalid_request_error");
+  // The OpenAI SDK would otherwise send a 409 or a 500 again.
+  if (status !== 429) reply.header("x-should-retry", "false");
+  else reply.header("retry-after", error instanceof TooMany ? error.retryAfterSeconds : 1);
+  // Closing the connection under a client that is still sending would lose the reply. The rest is read and dropped.
+  if (status === 413 && Number(request.headers["content-length"]) < MAX_DRAINED_BYTES) reply.removeHeader("connection");
+  reply.code(status).send({ error: { message, type, code, param } } satisfies ErrorBody);
+}
+
 /** Every error leaves in OpenAI's shape. */
 export function installErrorHandling(app: App): void {
   app.setNotFoundHandler(({ method, url }) => {
     throw new Refusal(404, "not_found", `There is no route ${method} ${url.split("?")[0]}.`);
   });
-  app.setErrorHandler((error: FastifyError, request, reply) => {
-    const { status, code, message, param = null } = toRefusal(error, request);
-    const type = code === "host_not_allowed" ? "invalid_host" : (TYPES[status] ?? "invalid_request_error");
-    // The OpenAI SDK would otherwise send a 409 or a 500 again.
-    if (status !== 429) reply.header("x-should-retry", "false");
-    else reply.header("retry-after", error instanceof TooMany ? error.retryAfterSeconds : 1);
-    // Closing the connection under a client that is still sending would lose the reply. The rest is read and dropped.
-    if (status === 413 && Number(request.headers["content-length"]) < MAX_DRAINED_BYTES)
-      reply.removeHeader("connection");
-    reply.code(status).send({ error: { message, type, code, param } } satisfies ErrorBody);
-  });
+  app.setErrorHandler(sendError);
 }

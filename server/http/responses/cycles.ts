@@ -24,7 +24,7 @@ export interface FoundCycle extends Cycle {
 }
 
 export function findCycle(id: string, { store }: Logs, visitor?: string, param?: string): FoundCycle {
-  const [, runId = "", number = "1"] = /^resp_([^_]+)(?:_(\d+))?$/.exec(id) ?? [];
+  const [, runId = "", number = "1"] = /^resp_([^_]+)(?:_([1-9]\d*))?$/.exec(id) ?? [];
   const run = store.runs.get(runId);
   const events = run && store.conversations.get(run.conversationId, visitor) ? store.runs.events(run) : [];
   const [after, next] = startsIn(events).slice(Number(number) - 1);
