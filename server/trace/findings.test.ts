@@ -28,13 +28,16 @@ test("a limit and a cut-off answer are each named once", () => {
   ]);
 });
 
-test("a message is dropped only when no edge takes it", () => {
+test("a message counts as dropped when no edge takes it, or when its type is refused", () => {
   expect(found(edge("a", "m", "dropped condition false"), edge("b", "m", "delivered"))).toEqual([]);
   expect(found(edge("a", "m", "dropped condition false"), edge("b", "other", "delivered"))).toEqual([
     "a: A message from parse was dropped: no condition was true",
   ]);
   expect(found(edge("a", "m", "dropped type mismatch", { "devui.refused_by": ["sum"] }))).toEqual([
     "a: A message from parse was dropped: sum does not take its type",
+  ]);
+  expect(found(edge("a", "m", "dropped type mismatch"), edge("b", "m", "delivered"))).toEqual([
+    "a: A message from parse was dropped on one edge: its target does not take its type",
   ]);
 });
 

@@ -49,23 +49,21 @@ const repeatedCalls: Rule = function* (nodes) {
   }
 };
 
-/** One edge refusing a message is routing. It is lost only when no edge takes it. */
+/** A false condition or another target is routing, unless no edge takes the message. A wrong type is always told. */
 const droppedMessages: Rule = function* (nodes, isOver) {
-  const edges = nodes.filter(statusOf);
-  for (const group of groupBy(edges, (row) => row.links?.at(-1)?.spanId ?? row.id)) {
-    if (!isOver || !group.every((edge) => toText(statusOf(edge)).startsWith("dropped"))) continue;
-    const having = (status: string) => group.find((edge) => statusOf(edge) === `dropped ${status}`);
+  for (const edges of groupBy(nodes.filter(statusOf), (row) => row.links?.at(-1)?.spanId ?? row.id)) {
+    const having = (status: string) => edges.find((edge) => statusOf(edge) === `dropped ${status}`);
+    const message = `A message from ${tag(edges[0].row, "message.source_id") || "an executor"} was dropped`;
+    const isLost = edges.every((edge) => toText(statusOf(edge)).startsWith("dropped"));
     const refused = having("type mismatch");
-    // Without a link to its message, nothing tells whether another edge took it.
-    if (!refused && !group[0].row.links) continue;
-    const node = refused ?? having("condition false") ?? group[0];
-    const refusers = tag(node.row, DEVUI.REFUSED_BY);
-    const reason = refused
-      ? `${refusers || "no target"} ${refusers ? "does not take" : "takes"} its type`
-      : having("condition false")
-        ? "no condition was true"
-        : "no edge leads to its target";
-    yield [node, `A message from ${tag(node.row, "message.source_id") || "an executor"} was dropped: ${reason}`];
+    if (refused) {
+      const target = tag(refused.row, DEVUI.REFUSED_BY) || "its target";
+      yield [refused, `${message}${isLost ? "" : " on one edge"}: ${target} does not take its type`];
+    } else if (isLost && isOver && edges[0].row.links) {
+      // Without a link to its message, nothing would tell whether another edge took it.
+      const unmet = having("condition false");
+      yield [unmet ?? edges[0], `${message}: ${unmet ? "no condition was true" : "no edge leads to its target"}`];
+    }
   }
 };
 

@@ -162,7 +162,19 @@ test("all 3,000 spans of a received trace can be reached, searched and zoomed", 
   await expect(sectionOf(page, "Arguments")).toContainText("src/file-749.ts");
 
   await page.keyboard.press("f");
-  await page.getByRole("button", { name: "Reset zoom" }).click();
+  const resetZoom = page.getByRole("button", { name: "Reset zoom" });
+  await resetZoom.click();
+  const axis = await page.getByTitle("Drag to zoom to a range").boundingBox();
+  await page.mouse.move(axis.x + 40, axis.y + 10);
+  await page.mouse.down();
+  await page.mouse.move(axis.x + 120, axis.y + 10, { steps: 3 });
+  await page.mouse.up();
+  await resetZoom.click();
+  await page.mouse.move(axis.x + 40, axis.y + 100);
+  await page.keyboard.down("Control");
+  await page.mouse.wheel(0, -100);
+  await page.keyboard.up("Control");
+  await resetZoom.click();
   await page.keyboard.press("e");
   await expect(selectedOf(page)).toBeInViewport();
   await expect(sectionOf(page, "Error")).toContainText("No such file");

@@ -36,6 +36,7 @@ export function sourceRoutes(app: App, { store }: Services): void {
     const lines = readText(file)
       .split(/\r\n?|\n/, line + CONTEXT_LINES)
       .slice(firstLine - 1)
+      .map((text) => text.trimEnd())
       .map((text) => (text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)}…` : text));
     return { firstLine, lines, hasChanged: stats.mtimeMs > toMs(span.startNs) };
   });

@@ -13,7 +13,7 @@ export function MasterDetail({ detail, children }: { detail: ReactNode; children
     <div ref={measure} className="h-full">
       {width > 0 && (
         <Split id={isWide ? "trace-wide" : "trace"} orientation={isWide ? "horizontal" : "vertical"}>
-          <Pane id="view" defaultSize={isWide ? "66%" : "38%"} minSize={isWide ? 400 : 110}>
+          <Pane id="view" defaultSize={isWide ? "66%" : "42%"} minSize={isWide ? 400 : 110}>
             <Boundary name="This view">{children}</Boundary>
           </Pane>
           <SplitHandle label="Resize inspector" />

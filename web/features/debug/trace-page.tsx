@@ -6,6 +6,7 @@ import { api } from "../../api/client.ts";
 import { useTrace } from "../../state/use-trace.ts";
 import { formatTime } from "../../ui/format.ts";
 import { QueryFallback } from "../../ui/query-fallback.tsx";
+import { fullNameOf } from "../inspector/span-label.tsx";
 import { PageHeader } from "../rail/page-header.tsx";
 import { TraceView } from "./trace-view.tsx";
 
@@ -37,7 +38,7 @@ export function TracePage() {
       traceId={traceId}
       run={run}
       renderBar={(tabs) => (
-        <PageHeader title={run?.title || first?.name || "Trace"}>
+        <PageHeader title={run?.title || (first && fullNameOf(first)) || "Trace"}>
           <span className="flex-1 truncate text-faint text-xs max-md:invisible">
             {[run?.entityId ?? owner.data?.service, first && formatTime(first.startMs)].filter(Boolean).join(" · ")}
           </span>

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import { addCost, NO_COST } from "../../../server/trace/cost.ts";
 import { select } from "../../state/selection.ts";
@@ -32,15 +33,19 @@ export function TraceSummary({ trace, isPage }: TraceActionProps) {
   const hasFailed = tree.roots.some(({ row }) => row.error);
   const status = run?.status ?? (endMs === undefined ? "running" : hasFailed ? "failed" : "completed");
   return (
-    <div className="flex min-h-9 shrink-0 flex-wrap items-center gap-x-2.5 border-b py-1 pr-1.5 pl-3 text-xs tabular-nums">
+    <div className="@container flex min-h-9 shrink-0 flex-wrap items-center gap-x-2.5 border-b py-1 pr-1.5 pl-3 text-xs tabular-nums">
       {startMs !== undefined && (
         <span className="flex items-center gap-1.5 font-medium" title={`Started ${formatTime(startMs)}`}>
           <RunStatusIcon status={status} hadErrors={run?.hadErrors || totals.errorCount > 0} />
-          {status !== "running" && status !== "completed" && <span aria-hidden>{statusLabel(status)} ·</span>}
+          {status !== "running" && status !== "completed" && (
+            <span aria-hidden className="@max-lg:hidden">
+              {statusLabel(status)}
+            </span>
+          )}
           {endMs === undefined ? <Elapsed sinceMs={startMs} /> : formatDuration(endMs - startMs)}
         </span>
       )}
-      {hasTokens && <span className="text-muted">{formatUsage(usage)}</span>}
+      {hasTokens && <span className={clsx("text-muted", hasSpans && "@max-md:hidden")}>{formatUsage(usage)}</span>}
       {cost && (cost.usd > 0 || cost.unpricedCalls === 0) && <span className="text-muted">{formatCost(cost)}</span>}
       {failures.causes.length > 0 && <ErrorsButton trace={trace} />}
       {remarks.length > 0 && (
@@ -51,7 +56,7 @@ export function TraceSummary({ trace, isPage }: TraceActionProps) {
           className="-mx-1.5 text-warning!"
           onClick={() => inTimeline(() => select(undefined))}
         >
-          {formatCount(remarks.length, "finding")}
+          <Count count={remarks.length} noun="finding" />
         </Button>
       )}
       <div className="ml-auto flex items-center gap-0.5">
@@ -60,6 +65,16 @@ export function TraceSummary({ trace, isPage }: TraceActionProps) {
         ))}
       </div>
     </div>
+  );
+}
+
+/** In a narrow panel, the icon has to stand for the noun. */
+function Count({ count, noun }: { count: number; noun: string }) {
+  const [number, word] = formatCount(count, noun).split(" ");
+  return (
+    <span>
+      {number} <span className="@max-xl:sr-only">{word}</span>
+    </span>
   );
 }
 
@@ -72,7 +87,7 @@ function ErrorsButton({ trace: { tree, failures } }: { trace: OpenTrace }) {
   return (
     <Tooltip content="Go to the first cause, then to the next (E)">
       <Button size="sm" variant="ghost" icon={CircleAlert} className="-mx-1.5 text-danger!" onClick={goToNext}>
-        {formatCount(causes.length, "error")}
+        <Count count={causes.length} noun="error" />
       </Button>
     </Tooltip>
   );

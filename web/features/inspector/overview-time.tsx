@@ -21,6 +21,7 @@ function useWhole(totals: OpenTrace["totals"]) {
 export function TimeSplit({ trace: { tree, totals } }: { trace: OpenTrace }) {
   const whole = useWhole(totals);
   const split = useMemo(() => splitTime(tree, whole), [tree, whole]);
+  if (split.model + split.tools + split.waiting === 0) return null;
   const shares = [
     { label: "Model", value: split.model, color: "model" },
     { label: "Tools", value: split.tools, color: "tool" },

@@ -15,16 +15,19 @@ export function SpanIcon({ row, className }: { row: SpanRow; className?: string 
   return <Icon className={className} style={{ color: categoryColor(row.category) }} />;
 }
 
+/** The names of workflow and routing spans say what kind of span it is, but not whose. */
+export function fullNameOf({ name, category, subject, tags }: SpanRow): string {
+  const source = tags?.["message.source_id"];
+  if (category === "routing" && source) return `${name} from ${source}`;
+  return category === "workflow" && subject && !name.includes(subject) ? `${name} ${subject}` : name;
+}
+
 /** A span's name with its operation played down. When `isShort`, the icon has to stand for the operation. */
 export function SpanName({ row, isShort, className }: { row: SpanRow; isShort?: boolean; className?: string }) {
-  const { category, subject, tags } = row;
-  // These names say what kind of span it is, but not whose.
-  const owner = category === "workflow" ? subject : category === "routing" && tags?.["message.source_id"];
-  const name =
-    owner && !row.name.includes(String(owner))
-      ? `${row.name} ${category === "routing" ? "from " : ""}${owner}`
-      : row.name;
-  const cut = category === "other" || (isShort && owner) ? 0 : name.indexOf(" ") + 1;
+  const name = fullNameOf(row);
+  // Among workflow spans the icon is not enough: "session" and "run" must stay.
+  const separator = isShort && name !== row.name && row.category === "workflow" ? "." : " ";
+  const cut = row.category === "other" ? 0 : name.indexOf(separator) + 1;
   return (
     <span title={name} className={clsx("truncate", row.error && "text-danger", className)}>
       {cut > 0 && <span className={isShort ? "sr-only" : "text-faint"}>{name.slice(0, cut)}</span>}

@@ -11,7 +11,7 @@ import { Paged } from "./paged.tsx";
 /** Longer than this, text gets a frame that scrolls. */
 const INLINE_LENGTH = 1500;
 /** Arguments and results up to this length read well enough without being laid out. */
-const ONE_LINER_LENGTH = 120;
+const ONE_LINER_LENGTH = 100;
 
 /** Messages exactly as they were sent or received: text is not rendered as markdown. */
 export function Transcript({ messages }: { messages: TranscriptMessage[] }) {
@@ -68,13 +68,13 @@ function Part({ part, toolName }: { part: JsonObject; toolName?: string }) {
       const isShort = text.length <= ONE_LINER_LENGTH;
       return (
         <>
-          <p className="flex gap-1.5 font-mono text-xs/4.5">
+          <p className="@container flex gap-1.5 font-mono text-xs/4.5">
             <Icon className="mt-0.5 text-tool" />
             <span className="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap">
               {toolName && `${toolName} `}
               {isShort && <span className="text-muted">{text}</span>}
             </span>
-            <span title={toText(part.id)} className="max-w-1/5 truncate text-2xs/4.5 text-faint">
+            <span title={toText(part.id)} className="@max-sm:hidden max-w-1/5 truncate text-2xs/4.5 text-faint">
               {toText(part.id)}
             </span>
           </p>

@@ -11,8 +11,6 @@ import { Cell } from "./cell.tsx";
 import type { Columns } from "./columns.ts";
 import { ROW_HEIGHT } from "./paint-rows.ts";
 
-const INDENT = 12;
-
 export const rowElementId = (spanId: string): string => `span-${spanId}`;
 
 interface SpanRowProps extends Pick<Usage, "inputTokens" | "outputTokens"> {
@@ -58,7 +56,7 @@ export const SpanRow = memo((props: SpanRowProps) => {
         <span
           data-toggle
           className="flex h-full shrink-0 items-center justify-end text-faint"
-          style={{ width: 18 + Math.min(depth * INDENT, columns.labels * 0.25) }}
+          style={{ width: 18 + Math.min(depth * columns.indent, columns.labels * 0.25) }}
         >
           {isExpanded !== undefined && <ChevronRight className={clsx("size-3", isExpanded && "rotate-90")} />}
         </span>
