@@ -60,7 +60,7 @@ test("an agent's tokens count once, and its chat reads the same from attributes 
   } = await stored("agent-tool", "json");
   const chats = store.traces.rows(id).filter((row) => row.category === "model");
   expect(store.traces.summary(id).inputTokens).toBe(chats[0].usage.inputTokens + chats[1].usage.inputTokens);
-  expect(chats.map((row) => row.finishReason)).toEqual([expect.stringMatching(/^tool_call/), "stop"]);
+  expect(chats.map((row) => row.finishReason)).toEqual(["tool_call", "stop"]);
 
   const span = store.traces.span(id, chats[1].id);
   // While it streams, Python attaches a chat's records to the agent's span.

@@ -36,8 +36,13 @@ export async function readFile(given: Buffer): Promise<Batch> {
   const isText = /^\s*[{[]/.test(start) && !/[^\P{Cc}\s]/u.test(start);
   const batch = isText ? readJsonFile(legacyHookDecode(bytes)) : readProtobufFile(bytes);
   if (batch && sizeOf(batch) > 0) return batch;
-  const cause = batch?.problem ? `No item in the file is valid: ${batch.problem}.` : "The file holds no telemetry.";
-  throw new Refusal(400, "no_telemetry", `${cause} ${EXPECTED}`);
+  const reason =
+    bytes.length === 0
+      ? "it is empty"
+      : batch
+        ? (batch.problem ?? "its JSON has no resourceSpans, resourceMetrics or resourceLogs")
+        : "it starts neither as JSON nor as OTLP protobuf";
+  throw new Refusal(400, "no_telemetry", `The file holds no telemetry: ${reason}. ${EXPECTED}`);
 }
 
 const sizeOf = ({ spans, logs, metrics }: Batch): number => spans.length + logs.length + metrics.length;

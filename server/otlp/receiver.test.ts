@@ -8,7 +8,8 @@ import { Devui } from "../testing/devui.ts";
 import { devuiForTest } from "../testing/fixture.ts";
 import { capture, hexId, jsonSpan, postOtlp, RECEIVER_ARGS, traceRequest } from "../testing/otlp.ts";
 import { agentFile } from "../testing/project.ts";
-import { MAX_NESTING, MAX_OBJECTS, MAX_REQUEST_BYTES } from "./limits.ts";
+import { MAX_NESTING, MAX_OBJECTS, MAX_REQUEST_BYTES, MAX_WAITING_BYTES } from "./limits.ts";
+import { Receiver } from "./receiver.ts";
 
 const GZIP = { "content-encoding": "gzip" };
 const portsOf = async (devui) => (await devui.json("/api/telemetry")).receiver;
@@ -214,6 +215,15 @@ test("received telemetry stays local, and forwarding to our own receiver is refu
   await expect(Devui.start({ args, env: { OTLP_ENDPOINT: http.replace("127.0.0.1", "localhost") } })).rejects.toThrow(
     "own receiver",
   );
+});
+
+test("senders that outrun the store are asked to come back, and a full disk is not acknowledged", async () => {
+  const request = { signal: "traces", encoding: "json", body: Buffer.alloc(MAX_REQUEST_BYTES, " ").fill("{}", 0, 2) };
+  const stalled = new Receiver(() => new Promise(() => {}));
+  for (let bytes = 0; bytes < MAX_WAITING_BYTES; bytes += MAX_REQUEST_BYTES) stalled.receive(request);
+  await expect(stalled.receive(request)).rejects.toMatchObject({ status: 429 });
+  const full = new Receiver(() => Promise.reject(new Error("disk full")));
+  await expect(full.receive({ ...request, body: Buffer.alloc(0) })).rejects.toMatchObject({ status: 503 });
 });
 
 test("user mode receives nothing", async () => {

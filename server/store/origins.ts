@@ -2,18 +2,33 @@ import { LRUCache } from "lru-cache";
 import type { Origin } from "../trace/span.ts";
 import type { Database } from "./database.ts";
 
+const SWEEP_STEP = 200;
+
 /** Each resource and scope is stored once, and spans and log records hold its key. */
 export class Origins {
   readonly #keysByBody = new LRUCache<string, number>({ max: 1000 });
   readonly #byKey = new LRUCache<number, Origin>({ max: 1000 });
+  #sweepAt = SWEEP_STEP;
   #last?: { origin: Origin; key: number };
 
   constructor(private readonly db: Database) {
-    db.onRollback.push(() => {
-      this.#keysByBody.clear();
-      this.#byKey.clear();
-      this.#last = undefined;
-    });
+    db.onRollback.push(() => this.#forget());
+  }
+
+  /** Each start of an app may bring a new origin. This reads every span, so it waits until many have gathered. */
+  removeUnused(): void {
+    const count = () => this.db.get<{ count: number }>("SELECT count(*) AS count FROM origins")?.count ?? 0;
+    if (count() < this.#sweepAt) return;
+    this.db.run(`DELETE FROM origins WHERE key NOT IN
+      (SELECT origin_key FROM spans UNION SELECT origin_key FROM logs UNION SELECT origin_key FROM metric_series)`);
+    this.#forget();
+    this.#sweepAt = 1.25 * count() + SWEEP_STEP;
+  }
+
+  #forget(): void {
+    this.#keysByBody.clear();
+    this.#byKey.clear();
+    this.#last = undefined;
   }
 
   keyOf(origin: Origin): number {

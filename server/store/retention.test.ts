@@ -54,6 +54,17 @@ test.each(["logs", "metrics"])("%s outside any trace count towards the cap", asy
   expect(store.retention.size.bytes).toBeGreaterThan(MB / 2);
 });
 
+test("the resources of removed traces do not pile up", async () => {
+  const store = new Store(":memory:");
+  store.retention.maxBytes = 2 * MB;
+  for (let trace = 1; trace <= 4000; trace++)
+    await new Inbox(store, new Feed()).keep(
+      readRequest("traces", traceRequest([jsonSpan(trace, 1)], `${trace} `.repeat(60))),
+    );
+  expect(store.retention.size.bytes).toBeLessThanOrEqual(2 * MB);
+  expect(store.traces.spans(hexId(3900, 32))[0].origin.resource["service.name"]).toBe("3900 ".repeat(60));
+});
+
 test("a conversation and a paused run's trace outlast a flood", async () => {
   const files = { "asks.ts": agentFile(undefined, { tool: "needsApproval: true" }), "a.ts": agentFile() };
   const devui = await devuiForTest({ files, args: ["--tracing", "--max-store-size", "1MB"] });

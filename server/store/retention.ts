@@ -1,6 +1,7 @@
 import type { StoreSize } from "../protocol/telemetry.ts";
 import type { Contents } from "./contents.ts";
 import type { Database } from "./database.ts";
+import type { Origins } from "./origins.ts";
 import type { RunStore } from "./runs.ts";
 
 export const DEFAULT_MAX_BYTES = 2 ** 30;
@@ -31,6 +32,7 @@ export class Retention {
   constructor(
     private readonly db: Database,
     private readonly contents: Contents,
+    private readonly origins: Origins,
     private readonly runs: RunStore,
   ) {}
 
@@ -43,8 +45,10 @@ export class Retention {
     const goal = this.maxBytes * (this.#isMakingRoom ? TARGET_SHARE : 1);
     const wasMakingRoom = this.#isMakingRoom;
     this.#isMakingRoom = this.#usedBytes() > goal && this.db.transaction(() => this.#removeOldest());
-    if (wasMakingRoom && !this.#isMakingRoom) this.#tidy();
-    return this.#isMakingRoom;
+    if (!wasMakingRoom || this.#isMakingRoom) return this.#isMakingRoom;
+    this.origins.removeUnused();
+    this.#shrinkFile();
+    return false;
   }
 
   #usedBytes(): number {
@@ -93,7 +97,7 @@ export class Retention {
   }
 
   /** Freed pages are used again, so the file needs to shrink only when it is well over the cap. */
-  #tidy(): void {
+  #shrinkFile(): void {
     const pages = this.db.get<{ pages: number }>(
       "SELECT min(freelist_count, page_count - ? / page_size) AS pages FROM pragma_page_count, pragma_page_size, pragma_freelist_count",
       this.maxBytes * 1.1,

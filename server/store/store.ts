@@ -33,7 +33,7 @@ export class Store {
     this.traces = new Traces(this.#db, contents, origins, this.definitions);
     this.metrics = new Metrics(this.#db, origins);
     this.services = new ServiceList(this.#db, this.traces);
-    this.retention = new Retention(this.#db, contents, this.runs);
+    this.retention = new Retention(this.#db, contents, origins, this.runs);
   }
 
   transaction<T>(work: () => T): T {

@@ -2,7 +2,7 @@ import { DEBUG_TAGS } from "../protocol/debug.ts";
 import { isKnown, type Usage } from "../protocol/usage.ts";
 import { DEVUI } from "../protocol/workflow.ts";
 import { genAiFacts } from "./dialects/gen-ai.ts";
-import { dialectOf, overlay } from "./dialects/index.ts";
+import { dialectOf, finishReasonOf, overlay } from "./dialects/index.ts";
 import { normaliseWorkflowTags } from "./dialects/workflow-tags.ts";
 import { inputHashOf } from "./input-hash.ts";
 import { type Attributes, type Span, type SpanLink, STATUS_ERROR, textAt, toMs } from "./span.ts";
@@ -94,7 +94,7 @@ export function toRow(span: Span): SpanRow {
     provider: facts.provider,
     usage: isKnown(usage) ? usage : undefined,
     firstTokenMs: facts.firstTokenSeconds === undefined ? undefined : startMs + facts.firstTokenSeconds * 1000,
-    finishReason: facts.finishReason,
+    finishReason: finishReasonOf(facts.finishReason),
     toolCallId: facts.toolCallId,
     inputHash: facts.category === "tool" ? inputHashOf(span) : undefined,
     links: span.links.length ? span.links.map(({ traceId, spanId }) => ({ traceId, spanId })) : undefined,

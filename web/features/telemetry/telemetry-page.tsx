@@ -143,7 +143,7 @@ function Storage({ bytes, maxBytes, removedTraces }: StoreSize) {
         Change the limit with <code>--max-store-size</code>.
         {removedTraces > 0 && ` Removed since the server started: ${formatCount(removedTraces, "trace")}.`}
       </p>
-      {bytes > maxBytes * 1.1 && (
+      {bytes > maxBytes && (
         <Notice tone="warning">
           What must stay is over the limit. Delete conversations, unpin traces or raise it.
         </Notice>
