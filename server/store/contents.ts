@@ -27,6 +27,8 @@ export class Contents {
     maxSize: 32_000_000,
     sizeCalculation: ({ prefix }) => prefix.length,
   });
+  /** The list that was read last. A trace's prompts are read in order, so the next usually starts with it. */
+  #readList?: { scope: string; prefix: string; hash: string };
 
   constructor(private readonly db: Database) {
     db.onRollback.push(() => this.#recentLists.clear());
@@ -45,6 +47,7 @@ export class Contents {
 
   delete(scope: string): void {
     this.#recentLists.delete(scope);
+    this.#readList = undefined;
     this.db.run("DELETE FROM contents WHERE scope = ?", scope);
   }
 
@@ -94,16 +97,24 @@ export class Contents {
   }
 
   #resolve(scope: string, reference: string): string {
-    const chain = this.db.all<{ body: string }>(
+    const hash = reference.slice(TEXT_REFERENCE.length);
+    const known = this.#readList?.scope === scope ? this.#readList : undefined;
+    const chain = this.db.all<{ previous_hash: string | null; body: string }>(
       `WITH RECURSIVE chain (previous_hash, body) AS (
          SELECT previous_hash, body FROM contents WHERE scope = ?1 AND hash = ?2
          UNION ALL
          SELECT c.previous_hash, c.body FROM chain JOIN contents c ON c.scope = ?1 AND c.hash = chain.previous_hash
-       ) SELECT body FROM chain`,
+         WHERE c.hash IS NOT ?3
+       ) SELECT previous_hash, body FROM chain`,
       scope,
-      reference.slice(TEXT_REFERENCE.length),
+      hash,
+      known?.hash ?? null,
     );
     if (reference.startsWith(TEXT_REFERENCE)) return JSON.parse(chain[0].body);
-    return JSON.stringify(chain.reverse().map(({ body }) => this.unpack(scope, body)));
+    const added = JSON.stringify(chain.reverse().map(({ body }) => this.unpack(scope, body)));
+    const text = known && chain[0]?.previous_hash === known.hash ? `${known.prefix},${added.slice(1)}` : added;
+    // A lone message is a reply, which no later list starts with.
+    if (text !== added || chain.length > 1) this.#readList = { scope, prefix: text.slice(0, -1), hash };
+    return text;
   }
 }
