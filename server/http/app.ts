@@ -13,6 +13,7 @@ import { conversationRoutes } from "./routes/conversations.ts";
 import { costRoutes } from "./routes/costs.ts";
 import { debugRoutes } from "./routes/debug.ts";
 import { entityRoutes } from "./routes/entities.ts";
+import { historyRoutes } from "./routes/history.ts";
 import { metaRoutes } from "./routes/meta.ts";
 import { openApiRoutes } from "./routes/openapi.ts";
 import { otlpRoutes } from "./routes/otlp.ts";
@@ -35,6 +36,7 @@ const ROUTES = [
   entityRoutes,
   sampleRoutes,
   traceRoutes,
+  historyRoutes,
   toolRoutes,
   sourceRoutes,
   costRoutes,

@@ -138,7 +138,7 @@ describe("a receiver without entities", () => {
       await post(traceRequest([span], service));
     expect(await traceOf(devui, 3)).toMatchObject({ spanCount: 3, name: "span 1", service: "front" });
     expect(await devui.json("/api/services")).toContainEqual({ name: "db", traceCount: 1 });
-    expect((await devui.json("/api/services/api/traces")).items).toMatchObject([{ traceId: hexId(3, 32) }]);
+    expect((await devui.json("/api/traces?service=api")).items).toMatchObject([{ traceId: hexId(3, 32) }]);
   });
 
   test("refuses bad requests by the specification", async () => {

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { isShallow, tryParse } from "../protocol/json.ts";
+import { isShallow, type Json, tryParse } from "../protocol/json.ts";
 import type { Database } from "./database.ts";
 
 const LONG_TEXT = 256;
@@ -10,6 +10,7 @@ const MESSAGE_LISTS = new Set(["gen_ai.input.messages", "gen_ai.output.messages"
 const TEXT_REFERENCE = "\0T";
 const LIST_REFERENCE = "\0L";
 const REFERENCE_IN_JSON = '"\\u0000';
+const HASH_IN_JSON = /"\\u0000[TL]([\w-]{22})"/g;
 
 /** For log records outside any trace. They are removed one by one, so each keeps its own text. */
 export const NO_SCOPE = "";
@@ -45,10 +46,47 @@ export class Contents {
     );
   }
 
+  /**
+   * What a packed value stands for: itself, a long text, or the messages of a list from the last backwards.
+   * It stops at the first one in `seen`, and adds those that it gives.
+   */
+  *piecesOf(scope: string, value: Json, seen: Set<string>): Generator<Json> {
+    if (typeof value !== "string" || value[0] !== "\0") {
+      yield typeof value === "object" && value ? this.unpack<Json>(scope, JSON.stringify(value)) : value;
+      return;
+    }
+    for (const body of this.#chain(scope, value.slice(TEXT_REFERENCE.length), seen))
+      yield value.startsWith(TEXT_REFERENCE) ? JSON.parse(body) : this.unpack(scope, body);
+  }
+
+  /** Removes the content of a scope that none of these packed values refers to. */
+  keepOnly(scope: string, packed: string[]): void {
+    const kept = new Set<string>();
+    const pending = [...packed];
+    for (let json = pending.pop(); json !== undefined; json = pending.pop()) {
+      for (const [, own] of json.matchAll(HASH_IN_JSON))
+        for (const body of this.#chain(scope, own, kept)) pending.push(body);
+    }
+    this.#recentLists.delete(scope);
+    const sql = "DELETE FROM contents WHERE scope = ? AND hash NOT IN (SELECT value FROM json_each(?))";
+    this.db.run(sql, scope, JSON.stringify([...kept]));
+  }
+
   delete(scope: string): void {
     this.#recentLists.delete(scope);
     this.#readList = undefined;
     this.db.run("DELETE FROM contents WHERE scope = ?", scope);
+  }
+
+  *#chain(scope: string, last: string, seen: Set<string>): Generator<string> {
+    for (let own: string | null = last; own !== null && !seen.has(own); ) {
+      const sql = "SELECT previous_hash, body FROM contents WHERE scope = ? AND hash = ?";
+      const link: { previous_hash: string | null; body: string } | undefined = this.db.get(sql, scope, own);
+      if (!link) return;
+      seen.add(own);
+      yield link.body;
+      own = link.previous_hash;
+    }
   }
 
   /** Copies only the objects on the way to a replaced string. */

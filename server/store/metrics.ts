@@ -47,6 +47,12 @@ export class Metrics {
     return this.db.all<{ body: string }>(sql, seriesKey, sinceMs).map(({ body }) => JSON.parse(body));
   }
 
+  /** The times of a series' first and last points. */
+  extent(seriesKey: number): { firstMs: number; lastMs: number } {
+    const end = (which: string) => `(SELECT ${which}(time_ms) FROM metric_points WHERE series_key = ?1)`;
+    return this.db.get(`SELECT ${end("min")} AS firstMs, ${end("max")} AS lastMs`, seriesKey) as never;
+  }
+
   #keyOf({ origin, attributes, ...metric }: MetricSeries): number {
     const sorted = Object.fromEntries(Object.entries(attributes).sort(([a], [b]) => (a < b ? -1 : 1)));
     const identity = [this.origins.keyOf(origin), JSON.stringify({ ...metric, attributes: sorted })];

@@ -1,3 +1,5 @@
+import { INDEX_SCHEMA } from "./index-schema.ts";
+
 /**
  * Entry N takes the database from format N to N + 1; `user_version` holds the format. A released entry never changes.
  * Free text is stored as JSON, because the driver cuts plain text at a NUL.
@@ -134,5 +136,5 @@ export const MIGRATIONS: readonly string[] = [
     body TEXT NOT NULL,
     UNIQUE (scope, hash)
   );
-  `,
+  ${INDEX_SCHEMA}`,
 ];

@@ -2,11 +2,16 @@ import { Contents } from "./contents.ts";
 import { Conversations } from "./conversations.ts";
 import { Database } from "./database.ts";
 import { Definitions } from "./definitions.ts";
+import { History } from "./history.ts";
+import { Indexer } from "./indexer.ts";
+import { LogList } from "./log-list.ts";
+import { Measurements } from "./measurements.ts";
 import { Metrics } from "./metrics.ts";
 import { Origins } from "./origins.ts";
 import { PriceOverrides } from "./price-overrides.ts";
 import { Retention } from "./retention.ts";
 import { RunStore } from "./runs.ts";
+import { Search } from "./search.ts";
 import { ServiceList } from "./services.ts";
 import { Traces } from "./traces.ts";
 
@@ -20,6 +25,11 @@ export class Store {
   readonly definitions: Definitions;
   readonly services: ServiceList;
   readonly retention: Retention;
+  readonly history: History;
+  readonly logs: LogList;
+  readonly search: Search;
+  readonly measurements: Measurements;
+  readonly indexer: Indexer;
   readonly #db: Database;
 
   constructor(file: string) {
@@ -32,8 +42,13 @@ export class Store {
     this.definitions = new Definitions(this.#db);
     this.traces = new Traces(this.#db, contents, origins, this.definitions);
     this.metrics = new Metrics(this.#db, origins);
-    this.services = new ServiceList(this.#db, this.traces);
+    this.services = new ServiceList(this.#db);
     this.retention = new Retention(this.#db, contents, origins, this.runs);
+    this.history = new History(this.#db, contents, origins, this.traces);
+    this.logs = new LogList(this.#db, contents, origins);
+    this.search = new Search(this.#db, contents);
+    this.measurements = new Measurements(this.#db);
+    this.indexer = new Indexer(this.#db, contents, this.search, this.measurements);
   }
 
   transaction<T>(work: () => T): T {

@@ -30,6 +30,7 @@ interface TraceRecord {
   service: string;
   run_id: string | null;
   entity_id: string | null;
+  pinned: number;
   totals: string | null;
 }
 
@@ -96,9 +97,9 @@ export class Traces {
     };
   }
 
-  owner(traceId: string): { service: string; runId?: string } | undefined {
+  owner(traceId: string): { service: string; runId?: string; pinned: boolean } | undefined {
     const trace = this.#find(traceId);
-    return trace && { service: trace.service, runId: trace.run_id ?? undefined };
+    return trace && { service: trace.service, runId: trace.run_id ?? undefined, pinned: trace.pinned === 1 };
   }
 
   spans(traceId: string, { openOnly = false } = {}): Span[] {

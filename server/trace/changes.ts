@@ -68,6 +68,9 @@ function showPart(part: JsonObject, mask: Mask): string | undefined {
   return mask.show(part.type === "tool_call_response" ? part.response : part);
 }
 
+export const showMessage = ({ role, parts }: RecordedMessage, mask: Mask): string =>
+  [`${role}:`, ...parts.map((part) => showPart(part, mask))].join("\n");
+
 export function requestChanges(recorded: RecordedRequest, actual: RecordedRequest, mask: Mask): Change[] {
   const changes = (["model", "instructions", "settings", "outputSchema"] as const).flatMap((field) =>
     valueChanges(field, recorded[field], actual[field], mask),
@@ -76,8 +79,7 @@ export function requestChanges(recorded: RecordedRequest, actual: RecordedReques
   for (const name of new Set([...before.keys(), ...after.keys()])) {
     changes.push(...valueChanges(`tool ${name}`, before.get(name), after.get(name), mask));
   }
-  const show = (message?: RecordedMessage) =>
-    message && [`${message.role}:`, ...message.parts.map((part) => showPart(part, mask))].join("\n");
+  const show = (message?: RecordedMessage) => message && showMessage(message, mask);
   for (let index = 0; index < Math.max(recorded.messages.length, actual.messages.length); index++) {
     changes.push(...changeOf(`message ${index + 1}`, recorded.messages[index], actual.messages[index], show));
   }

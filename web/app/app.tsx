@@ -6,6 +6,7 @@ import { useSignedOut } from "../api/client.ts";
 import { useConnection } from "../api/socket.ts";
 import { EntityPage } from "../features/entity/entity-page.tsx";
 import { HomePage } from "../features/entity/home-page.tsx";
+import { PaletteHost } from "../features/palette/palette-button.tsx";
 import { PageHeader } from "../features/rail/page-header.tsx";
 import { Rail } from "../features/rail/rail.tsx";
 import { ImportDrop } from "../features/telemetry/import-drop.tsx";
@@ -29,9 +30,10 @@ function Layout({ mode }: { mode: Mode }) {
   useSync(mode);
   const [location] = useLocation();
   const pages = mode === "developer" ? DEVELOPER_PAGES : [];
+  const links = pages.flatMap(({ path, link }) => (link ? [{ path, ...link }] : []));
   return (
     <div className="flex h-full overflow-hidden">
-      <Rail links={pages.flatMap(({ path, link }) => (link ? [{ path, ...link }] : []))} />
+      <Rail links={links} />
       <main className="flex min-w-0 flex-1 flex-col">
         <Boundary name="This page" resetKey={location}>
           <Switch>
@@ -47,6 +49,7 @@ function Layout({ mode }: { mode: Mode }) {
         </Boundary>
       </main>
       {mode === "developer" && <ImportDrop />}
+      {mode === "developer" && <PaletteHost links={links} />}
       <ConnectionStatus />
     </div>
   );

@@ -49,7 +49,7 @@ export const formatTime = (atMs: number): string =>
 const cents = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 
 /** With as many decimals as give a small amount two digits. */
-function formatUsd(usd: number): string {
+export function formatUsd(usd: number): string {
   if (usd === 0 || usd >= 0.1) return cents.format(usd);
   return `$${usd.toFixed(Math.min(8, Math.max(4, 1 - Math.floor(Math.log10(usd)))))}`;
 }

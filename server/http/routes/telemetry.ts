@@ -12,17 +12,6 @@ export function telemetryRoutes(app: App, { store, telemetry }: Services): void 
   app.get("/api/services", () => store.services.list());
 
   app.get(
-    "/api/services/:service/traces",
-    {
-      schema: {
-        params: z.object({ service: z.string() }),
-        querystring: z.object({ limit: z.coerce.number().int().min(1).max(500).default(20) }),
-      },
-    },
-    ({ params, query }) => store.services.traces(params.service, query.limit),
-  );
-
-  app.get(
     "/api/workflows/:workflowId/definition",
     { schema: { params: z.object({ workflowId: z.string() }) } },
     ({ params }) => found(store.definitions.get(params.workflowId), `definition of the workflow ${params.workflowId}`),

@@ -18,8 +18,8 @@ export function traceRoutes(app: App, { store }: Services): void {
 
   // Unlike the summary, this does not read the trace's spans.
   app.get("/api/traces/:traceId/owner", { schema: { params: TraceParams } }, ({ params }) => {
-    const { service, runId } = found(store.traces.owner(params.traceId), `trace ${params.traceId}`);
-    return { service, run: runId && store.runs.get(runId) };
+    const { service, runId, pinned } = found(store.traces.owner(params.traceId), `trace ${params.traceId}`);
+    return { service, pinned, run: runId && store.runs.get(runId) };
   });
 
   app.get("/api/traces/:traceId/spans/:spanId", { schema: { params: SpanParams } }, ({ params }) =>

@@ -3,9 +3,8 @@ import type { ComponentType } from "react";
 import { useLocation } from "wouter";
 import { entityPath } from "../../state/url.ts";
 import { IconButton } from "../../ui/button.tsx";
-
 import { ReplayButton, SaveTestButton } from "../debugger/trace-actions.tsx";
-
+import { CompareTrace, PinTrace } from "../history/trace-buttons.tsx";
 import { ExportMenu } from "../telemetry/export-menu.tsx";
 import type { OpenTrace } from "./open-trace.ts";
 
@@ -31,6 +30,8 @@ function OpenElsewhere({ trace: { traceId, run }, isPage }: TraceActionProps) {
 export const TRACE_ACTIONS: Record<string, ComponentType<TraceActionProps>> = {
   ReplayButton,
   SaveTestButton,
+  CompareTrace,
+  PinTrace,
   ExportMenu,
   OpenElsewhere,
 };

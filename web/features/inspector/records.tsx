@@ -24,7 +24,7 @@ export function SpanEvents({ span }: { span: Span }) {
   );
 }
 
-function levelOf(severity: number): [name: string, className: string] {
+export function levelOf(severity: number): [name: string, className: string] {
   if (severity >= SEVERITY.error) return ["error", "text-danger"];
   if (severity >= SEVERITY.warn) return ["warn", "text-warning"];
   return [severity >= SEVERITY.info || severity === 0 ? "info" : "debug", "text-faint"];

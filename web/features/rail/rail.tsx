@@ -12,6 +12,7 @@ import { Disclosure } from "../../ui/disclosure.tsx";
 import { formatCount } from "../../ui/format.ts";
 import { Logo } from "../../ui/logo.tsx";
 import { Menu, MenuItem } from "../../ui/menu.tsx";
+import { PaletteButton } from "../palette/palette-button.tsx";
 import { ServiceList } from "../telemetry/service-list.tsx";
 import { ConversationList } from "./conversation-list.tsx";
 import { EntityList } from "./entity-list.tsx";
@@ -54,6 +55,7 @@ function RailContent({ links, onHide }: { links: PageLink[]; onHide: () => void 
           {isDeveloper ? "DevUI" : "Assistants"}
         </Link>
         <div className="flex">
+          {isDeveloper && <PaletteButton />}
           <ThemeMenu />
           <IconButton icon={PanelLeft} label="Hide sidebar" onClick={onHide} />
         </div>

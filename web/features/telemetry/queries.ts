@@ -1,8 +1,6 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useLocationProperty } from "wouter/use-browser-location";
-import type { Page } from "../../../server/protocol/run.ts";
 import type { ServiceSummary, TelemetryStatus } from "../../../server/protocol/telemetry.ts";
-import type { TraceSummary } from "../../../server/trace/summary.ts";
 import { api } from "../../api/client.ts";
 
 /** The store grows with every run and announces nothing of it, so a view of its size asks again by itself. */
@@ -11,13 +9,6 @@ export const useTelemetryStatus = (refetchInterval?: number) =>
 
 export const useServices = () =>
   useQuery({ queryKey: ["traces", "services"], queryFn: () => api.get<ServiceSummary[]>("/api/services") });
-
-export const useServiceTraces = (service: string, limit: number) =>
-  useQuery({
-    queryKey: ["traces", "of-service", service, limit],
-    queryFn: () => api.get<Page<TraceSummary>>(`/api/services/${encodeURIComponent(service)}/traces`, { limit }),
-    placeholderData: keepPreviousData,
-  });
 
 export const useOpenTraceId = (): string =>
   useLocationProperty(() => /\/traces\/(\w+)/.exec(location.pathname)?.[1] ?? "");

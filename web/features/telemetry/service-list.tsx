@@ -1,17 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
 import { Server } from "lucide-react";
 import { useState } from "react";
+import { Link } from "wouter";
 import type { ServiceSummary } from "../../../server/protocol/telemetry.ts";
 import { api } from "../../api/client.ts";
-import { Button } from "../../ui/button.tsx";
+import { buttonClass } from "../../ui/button.tsx";
 import { formatAge, formatCount, formatNumber } from "../../ui/format.ts";
 import { RunStatusIcon } from "../../ui/run-status.tsx";
 import { useNow } from "../../ui/use-now.ts";
+import { pathWith, useTraceList } from "../history/queries.ts";
 import { RailLink } from "../rail/rail-link.tsx";
-import { useOpenTraceId, useServices, useServiceTraces } from "./queries.ts";
+import { useOpenTraceId, useServices } from "./queries.ts";
 
 const PAGE_SIZE = 10;
-const MAX_SHOWN = 100;
 
 /** The other apps that have sent telemetry, in the rail. The one whose trace is open starts unfolded. */
 export function ServiceList({ filter }: { filter: string }) {
@@ -65,32 +66,31 @@ function ServiceButton({ service, isOpen, onClick }: { service: ServiceSummary; 
 }
 
 function ServiceTraces({ service, currentId, onOpen }: { service: string; currentId: string; onOpen(): void }) {
-  const [limit, setLimit] = useState(PAGE_SIZE);
-  const page = useServiceTraces(service, limit).data;
+  const { data: page, hasNextPage } = useTraceList({ service }, PAGE_SIZE);
   const now = useNow(30_000);
   if (!page) return null;
   return (
     <div className="mt-px mb-1 ml-3.5 border-l pl-1">
       {page.items.length === 0 && <p className="px-2 py-1 text-faint text-xs">Metrics, but no traces yet.</p>}
       <ul aria-label={`Traces of ${service}`} className="flex flex-col gap-px" onClickCapture={onOpen}>
-        {page.items.map(({ traceId, name, subject, startMs, spanCount, errorCount, hasFailed }) => (
+        {page.items.map(({ traceId, name, title, startMs, spanCount, status, hadErrors }) => (
           <li key={traceId}>
             <RailLink
               href={`/traces/${traceId}`}
               isCurrent={traceId === currentId}
               title={`${name}: ${formatCount(spanCount, "span")}`}
             >
-              <RunStatusIcon status={hasFailed ? "failed" : "completed"} hadErrors={errorCount > 0} />
-              <span className="flex-1 truncate">{(name !== "workflow.build" && subject) || name || "Unnamed"}</span>
+              <RunStatusIcon status={status} hadErrors={hadErrors} />
+              <span className="flex-1 truncate">{title || "Unnamed"}</span>
               <span className="text-2xs text-faint tabular-nums">{formatAge(startMs, now)}</span>
             </RailLink>
           </li>
         ))}
       </ul>
-      {page.hasMore && limit < MAX_SHOWN && (
-        <Button variant="ghost" size="sm" className="mt-px" onClick={() => setLimit(limit + 3 * PAGE_SIZE)}>
-          Show older
-        </Button>
+      {hasNextPage && (
+        <Link href={pathWith("/traces", { service })} className={`${buttonClass("ghost", "sm")} mt-px`}>
+          Show all
+        </Link>
       )}
     </div>
   );

@@ -1,0 +1,24 @@
+import { hash } from "node:crypto";
+import { comparedTexts, type Fingerprints } from "../../trace/compared-texts.ts";
+import { pacer } from "../pacer.ts";
+import type { App, Services } from "../services.ts";
+import { found, TraceParams } from "./traces.ts";
+
+export function comparisonRoutes(app: App, { store }: Services): void {
+  // Lets a comparison mark the spans whose content differs without loading that content.
+  app.get("/api/traces/:traceId/fingerprints", { schema: { params: TraceParams } }, async ({ params: { traceId } }) => {
+    found(store.traces.owner(traceId), `trace ${traceId}`);
+    const pace = pacer();
+    const fingerprints: Fingerprints = {};
+    const withLogs = new Set(store.traces.logs(traceId).map(({ spanId }) => spanId));
+    for (const row of store.traces.rows(traceId)) {
+      await pace();
+      const span = store.traces.span(traceId, row.id);
+      const detail = withLogs.has(row.id) ? store.traces.detail(traceId, row.id) : span && { span, logs: [] };
+      const texts = Object.entries(detail ? comparedTexts(row, detail) : {});
+      if (texts.length === 0) continue;
+      fingerprints[row.id] = Object.fromEntries(texts.map(([field, text]) => [field, hash("md5", text).slice(0, 12)]));
+    }
+    return fingerprints;
+  });
+}

@@ -1,0 +1,140 @@
+import type { RunStatus } from "../protocol/events.ts";
+import type { Page, Run } from "../protocol/run.ts";
+import type { TraceFilter, TraceListing } from "../trace/history.ts";
+import { termsOf } from "../trace/search-text.ts";
+import { textAt } from "../trace/span.ts";
+import type { TraceSummary } from "../trace/summary.ts";
+import { Conditions } from "./conditions.ts";
+import type { Contents } from "./contents.ts";
+import type { Database } from "./database.ts";
+import type { Origins } from "./origins.ts";
+import { type PageOptions, toPage } from "./page.ts";
+import { matchOf, TRACES_WITH_TERM } from "./search.ts";
+import type { Traces } from "./traces.ts";
+
+/** A trace without a run has failed when one of its roots has. */
+const STATUS = `coalesce((SELECT status FROM runs WHERE id = t.run_id), iif(t.has_error AND EXISTS (
+  SELECT 1 FROM spans s WHERE trace_key = t.key AND row ->> 'error' NOT NULL
+    AND NOT EXISTS (SELECT 1 FROM spans WHERE trace_key = t.key AND id = s.row ->> 'parentId')
+), 'failed', 'completed'))`;
+
+const OF_SERVICE = "SELECT trace_key FROM trace_services WHERE service = ?";
+const FEW = 1000;
+
+const HAS_SPANS = "EXISTS (SELECT 1 FROM spans WHERE trace_key = t.key)";
+const IS_MORE_THAN_A_BUILD = `EXISTS (
+  SELECT 1 FROM spans WHERE trace_key = t.key AND (t.has_error OR t.pinned OR row ->> 'name' != 'workflow.build'))`;
+
+const COLUMNS = `t.id, t.start_ms, t.has_error, t.pinned, ${STATUS} AS status,
+  (SELECT body FROM runs WHERE id = t.run_id) AS run,
+  (SELECT origin_key FROM spans WHERE trace_key = t.key) AS origin_key`;
+
+interface Row {
+  id: string;
+  start_ms: number;
+  has_error: number;
+  pinned: number;
+  status: RunStatus;
+  run: string | null;
+  origin_key: number | null;
+}
+
+/** All traces as a list. Only a text search rests on the index, so the list is never behind. */
+export class History {
+  constructor(
+    private readonly db: Database,
+    private readonly contents: Contents,
+    private readonly origins: Origins,
+    private readonly traces: Traces,
+  ) {}
+
+  /** The latest first. `before` is a listing's cursor. */
+  list({ q = "", status, before, limit, ...filter }: TraceFilter & PageOptions): Page<TraceListing> {
+    const where = new Conditions();
+    const terms = termsOf(q);
+    if (q.trim() && terms.length === 0) where.add("0");
+    // The list is walked in order and stops when the page is full, which beats sorting all matches of a common word.
+    for (const term of terms) where.add(`t.key IN (${TRACES_WITH_TERM})`, matchOf(term), matchOf(term));
+    const [beforeMs, beforeId] = before?.split("_") ?? [];
+    where
+      .add("(t.start_ms, t.id) < (?, ?)", Number(beforeMs), beforeId)
+      .add("t.start_ms >= ?", filter.from)
+      .add("t.start_ms < ?", filter.to)
+      .add("t.entity_id = ?", filter.entity);
+    // Reaching the few traces of a quiet service would mean walking past all the others.
+    const isQuiet = filter.service !== undefined && !this.db.get(`${OF_SERVICE} LIMIT 1 OFFSET ${FEW}`, filter.service);
+    where.add(isQuiet ? `t.key IN (${OF_SERVICE})` : `EXISTS (${OF_SERVICE} AND trace_key = t.key)`, filter.service);
+    if (filter.pinned) where.add("t.pinned");
+    if (filter.errors)
+      where.add("t.has_error OR (SELECT status = 'failed' OR body ->> 'hadErrors' FROM runs WHERE id = t.run_id)");
+    if (status && status !== "failed" && status !== "completed") where.add("t.run_id NOT NULL");
+    where.add(`${STATUS} = ?`, status).add(filter.builds ? HAS_SPANS : IS_MORE_THAN_A_BUILD);
+
+    const rows = this.db.all<Row>(
+      `SELECT ${COLUMNS} FROM traces t ${isQuiet ? "" : "INDEXED BY traces_by_start"} WHERE ${where.sql}
+       ORDER BY t.start_ms DESC, t.id DESC LIMIT ?`,
+      ...where.values,
+      limit + 1,
+    );
+    return toPage(rows, limit, (row) => this.#toListing(row));
+  }
+
+  get(traceId: string): TraceListing | undefined {
+    const row = this.db.get<Row>(`SELECT ${COLUMNS} FROM traces t WHERE t.id = ?`, traceId);
+    return row && this.#toListing(row);
+  }
+
+  setPinned(traceId: string, pinned: boolean): void {
+    this.db.run("UPDATE traces SET pinned = ? WHERE id = ?", Number(pinned), traceId);
+  }
+
+  /** With its content. A run holds the same words, so it goes too, and so does a conversation that is left empty. */
+  delete(traceId: string): void {
+    const { db } = this;
+    db.transaction(() => {
+      const sql = "DELETE FROM traces WHERE id = ? RETURNING scope, run_id";
+      const [trace] = db.all<{ scope: string; run_id: string | null }>(sql, traceId);
+      if (!trace) return;
+      const { scope, run_id } = trace;
+      db.run("DELETE FROM runs WHERE id = ?", run_id);
+      db.run("DELETE FROM messages WHERE conversation_id = ? AND run_id = ?", scope, run_id);
+      const firstTitle = "SELECT body -> 'title' FROM runs WHERE conversation_id = ?1 ORDER BY key LIMIT 1";
+      db.run(
+        `UPDATE conversations SET body = json_set(body, '$.title', json(coalesce((${firstTitle}), '""'))) WHERE id = ?1`,
+        scope,
+      );
+      db.run(
+        `DELETE FROM conversations WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = ?1)
+           AND NOT EXISTS (SELECT 1 FROM messages WHERE conversation_id = ?1)`,
+        scope,
+      );
+      this.contents.keepOnly(scope, this.#bodiesIn(scope));
+    });
+  }
+
+  /** Everything that may refer to a scope's content. */
+  #bodiesIn(scope: string): string[] {
+    const ofRuns = "WHERE run_key IN (SELECT key FROM runs WHERE conversation_id = ?1)";
+    const ofTraces = "WHERE trace_key IN (SELECT key FROM traces WHERE scope = ?1)";
+    const sql = `SELECT body FROM messages WHERE conversation_id = ?1
+                 UNION ALL SELECT events FROM run_events ${ofRuns} UNION ALL SELECT body FROM checkpoints ${ofRuns}
+                 UNION ALL SELECT body FROM spans ${ofTraces} UNION ALL SELECT body FROM logs ${ofTraces}`;
+    return this.db.all<{ body: string }>(sql, scope).map(({ body }) => body);
+  }
+
+  #toListing({ id, start_ms, has_error, pinned, status, origin_key, ...row }: Row): TraceListing {
+    const summary = this.traces.summary(id) as TraceSummary;
+    const run: Run | undefined = row.run ? JSON.parse(row.run) : undefined;
+    const resource = summary.entityId || origin_key === null ? {} : this.origins.get(origin_key).resource;
+    return {
+      ...summary,
+      title: run?.title || (summary.name !== "workflow.build" && summary.subject) || summary.name,
+      status,
+      hadErrors: Boolean(has_error || run?.hadErrors),
+      pinned: Boolean(pinned),
+      codeVersion: run?.codeVersion ?? textAt(resource, "service.version"),
+      origin: run?.origin,
+      cursor: `${start_ms}_${id}`,
+    };
+  }
+}

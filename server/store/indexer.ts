@@ -1,0 +1,100 @@
+import type { SpanRow } from "../trace/row.ts";
+import type { LogRecord } from "../trace/span.ts";
+import { type Contents, NO_SCOPE } from "./contents.ts";
+import type { Database } from "./database.ts";
+import type { Measurements } from "./measurements.ts";
+import { type IndexedTrace, type Part, type Search, TRACE_WITH_RUN } from "./search.ts";
+
+const ROWS_PER_READ = 100;
+
+interface Cursor {
+  span_seq: number;
+  log_key: number;
+}
+
+interface StoredSpan {
+  seq: number;
+  trace_key: number;
+  is_open: number;
+  row: string;
+  body: string;
+}
+
+/** Derives the search index and the measurements from what is stored. Writers never wait for it: it follows a cursor. */
+export class Indexer {
+  constructor(
+    private readonly db: Database,
+    private readonly contents: Contents,
+    private readonly search: Search,
+    private readonly measurements: Measurements,
+  ) {}
+
+  /** Roughly how many spans and log records are not indexed yet. Zero is exact. */
+  get behind(): number {
+    const sql = `SELECT max(0, coalesce((SELECT max(seq) FROM spans), 0) - span_seq)
+                      + max(0, coalesce((SELECT max(key) FROM logs), 0) - log_key) AS behind FROM index_cursor`;
+    return this.db.get<{ behind: number }>(sql)?.behind ?? 0;
+  }
+
+  /** Changes whenever spans are indexed or traces are deleted. */
+  get revision(): string {
+    const sql = "SELECT span_seq || '.' || (SELECT count(*) FROM traces) AS revision FROM index_cursor";
+    return this.db.get<{ revision: string }>(sql)?.revision ?? "";
+  }
+
+  /** Reads for about this long, and commits what it has read. */
+  step(budgetMs: number): void {
+    this.db.transaction(() => {
+      const cursor = this.db.get<Cursor>("SELECT * FROM index_cursor") as Cursor;
+      const startMs = performance.now();
+      const logKey = this.#indexLogs(cursor.log_key, startMs + budgetMs / 2);
+      const spanSeq = this.#indexSpans(cursor.span_seq, startMs + budgetMs);
+      this.db.run("UPDATE index_cursor SET span_seq = ?, log_key = ?", spanSeq, logKey);
+    });
+  }
+
+  #indexSpans(after: number, untilMs: number): number {
+    const parts = new Map<number, Part>();
+    const sql = "SELECT seq, trace_key, is_open, row, body FROM spans WHERE seq > ? ORDER BY seq LIMIT ?";
+    let last = after;
+    for (const span of this.#read<StoredSpan>(sql, () => last, untilMs)) {
+      last = span.seq;
+      const part = parts.get(span.trace_key) ?? this.search.openPart(this.#trace(span.trace_key), last);
+      parts.set(span.trace_key, part);
+      part.lastSeq = last;
+      // It comes again, under a new seq, when it ends.
+      if (span.is_open) continue;
+      this.search.read(part, span.body);
+      this.measurements.add(part.trace, JSON.parse(span.row) as SpanRow);
+    }
+    // FTS5 starts a new segment whenever an id is lower than the one before.
+    for (const part of [...parts.values()].sort((a, b) => a.id - b.id)) this.search.save(part);
+    return last;
+  }
+
+  #indexLogs(after: number, untilMs: number): number {
+    const sql = `SELECT logs.key, scope, body FROM logs LEFT JOIN traces ON traces.key = trace_key
+                 WHERE logs.key > ? ORDER BY logs.key LIMIT ?`;
+    let last = after;
+    for (const log of this.#read<{ key: number; scope: string | null; body: string }>(sql, () => last, untilMs)) {
+      last = log.key;
+      this.search.addLog(last, this.contents.unpack<LogRecord>(log.scope ?? NO_SCOPE, log.body));
+    }
+    return last;
+  }
+
+  /** Rows until there are no more or the time is up, and always at least one. */
+  *#read<Row>(sql: string, cursor: () => number, untilMs: number): Generator<Row> {
+    for (let rows: Row[] | undefined; !rows || rows.length === ROWS_PER_READ; ) {
+      rows = this.db.all<Row>(sql, cursor(), ROWS_PER_READ);
+      for (const row of rows) {
+        yield row;
+        if (performance.now() >= untilMs) return;
+      }
+    }
+  }
+
+  #trace(key: number): IndexedTrace {
+    return this.db.get(`${TRACE_WITH_RUN} WHERE t.key = ?`, key) as IndexedTrace;
+  }
+}
