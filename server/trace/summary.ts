@@ -6,8 +6,6 @@ export interface TraceTotals {
   name: string;
   /** The agent or workflow of that span. */
   subject?: string;
-  /** A root span failed. Errors below it alone were recovered from. */
-  hasFailed: boolean;
   startMs: number;
   /** Absent while a span is open. */
   endMs?: number;
@@ -39,7 +37,6 @@ export function totalsOf(tree: SpanTree, usage = usageByNode(tree)): TraceTotals
   return {
     name: tree.roots[0]?.row.name ?? "",
     subject: tree.roots[0]?.row.subject,
-    hasFailed: tree.roots.some(({ row }) => row.error),
     startMs: Number.isFinite(startMs) ? startMs : 0,
     endMs: Number.isFinite(endMs) ? endMs : undefined,
     spanCount: tree.nodes.length,
