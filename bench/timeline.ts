@@ -77,7 +77,8 @@ async function spanToPaint(page: Page): Promise<void> {
   await finished(page);
   const ticks = (await page.evaluate(() => probe.painted)).filter(({ name }) => name.startsWith("tick "));
   const delays = ticks.map(({ name, atMs }) => atMs - Number(name.slice(5)));
-  report(`Span start to painted row, p95 of ${delays.length}`, percentile(delays, 0.95), "ms", "under 50");
+  report(`Span start to painted row, median of ${delays.length}`, median(delays), "ms");
+  report("The same, p95", percentile(delays, 0.95), "ms", "under 50");
 }
 
 /** From following a link inside the app to the first painted rows. */
