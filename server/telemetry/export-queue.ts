@@ -47,7 +47,8 @@ export class ExportQueue {
             queueSize: setting("MAX_QUEUE_SIZE") ?? 100_000,
           };
     this.ready = createSender(destination, env);
-    this.ready.catch((error) => this.#report("failing", error.message));
+    // Whoever does not wait for it hears of the failure with the first batch.
+    this.ready.catch(() => {});
   }
 
   add(item: unknown, bytes: number, count = 1): void {

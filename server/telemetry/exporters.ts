@@ -24,6 +24,8 @@ interface Exporter {
   shutdown(): Promise<void>;
 }
 
+const GRPC_UNAVAILABLE = 14;
+
 type Loader = () => Promise<new (options: object) => Exporter>;
 
 /** Bundled, a CommonJS package has only a default export. */
@@ -67,15 +69,21 @@ export async function createSender({ signal, protocol, url }: Destination, env: 
     // Azure's exporter would report on itself to Microsoft, and ask the cloud's metadata service where it runs.
     APPLICATION_INSIGHTS_NO_STATSBEAT: "true",
   };
-  const options = { url: url.href, userAgent: `agent-devui/${VERSION}`, disableOfflineStorage: true };
-  const exporter = withEnv(settings, () => new Exporter(options));
   const timeoutMs =
     positiveOf(env, `OTEL_EXPORTER_OTLP_${signal.toUpperCase()}_TIMEOUT`) ??
     positiveOf(env, "OTEL_EXPORTER_OTLP_TIMEOUT") ??
     10_000;
 
   let delivery: Delivery = {};
-  observeReplies(exporter, (seen) => Object.assign(delivery, seen));
+  let connections = 0;
+  function connect(): Exporter {
+    // gRPC shares a connection between clients with equal options, and with it a back-off that grows to two minutes.
+    const userAgent = `agent-devui/${VERSION}${connections++ > 0 ? ` (connection ${connections})` : ""}`;
+    const fresh = withEnv(settings, () => new Exporter({ url: url.href, userAgent, disableOfflineStorage: true }));
+    observeReplies(fresh, (seen) => Object.assign(delivery, seen));
+    return fresh;
+  }
+  let exporter = connect();
   return {
     close: () => exporter.shutdown(),
     send: (payload) =>
@@ -88,6 +96,10 @@ export async function createSender({ signal, protocol, url }: Destination, env: 
         ).unref();
         const done = ({ code, error }: ExportResult) => {
           clearTimeout(timer);
+          if (protocol === "grpc" && (error as Delivery["error"])?.code === GRPC_UNAVAILABLE) {
+            exporter.shutdown().catch(() => {});
+            exporter = connect();
+          }
           resolve({ ...delivery, error: code ? (error ?? new Error("The backend refused the request")) : undefined });
         };
         withEnv(settings, () => exporter.export(payload as never, done));

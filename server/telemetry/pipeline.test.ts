@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { pipeline as pipe } from "node:stream";
 import { BasicTracerProvider } from "@opentelemetry/sdk-trace-base";
 import { expect, onTestFinished, test } from "vitest";
 import { startCollector } from "../testing/collector.ts";
@@ -78,6 +81,23 @@ test.each([
     expect(pipeline.status[0].lastError.message).toContain("too large");
   },
 );
+
+test("a gRPC backend that comes up late gets what has waited, even at the last flush", async () => {
+  const backend = await startCollector("grpc");
+  let isUp = false;
+  const door = createServer((socket) => {
+    if (!isUp) return socket.resetAndDestroy();
+    pipe(socket, connect(new URL(backend.url).port, "127.0.0.1"), socket, () => {});
+  });
+  await once(door.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void door.close());
+  const { pipeline, add, reaches } = pipelineTo({ url: `http://127.0.0.1:${door.address().port}` }, "grpc");
+  add(3);
+  await reaches({ state: "retrying", queued: 3 });
+  isUp = true;
+  await pipeline.close();
+  expect(pipeline.status[0]).toMatchObject({ sent: 3, dropped: 0 });
+});
 
 test("Retry-After is honoured", async () => {
   const times = [];
