@@ -15,10 +15,10 @@ export interface Fold<Snapshot> {
 
 /** A value outlives its last reader by this long, so that switching tabs or selection loads nothing again. */
 const LINGER_MS = 10_000;
-/** After an update that cost more than a frame can spare, rest this many times the excess, so typing stays smooth. */
-const REST_FACTOR = 4;
+/** After an update of something large, rest this many times as long as it took, so typing stays smooth. */
+const REST_FACTOR = 3;
 const MAX_REST_MS = 1000;
-const CHEAP_MS = 12;
+const CHEAP_MS = 2;
 
 /** One followed run or trace, shared by all its readers. */
 class LiveValue<Snapshot> {
@@ -28,7 +28,6 @@ class LiveValue<Snapshot> {
   private expiry?: ReturnType<typeof setTimeout>;
   private isScheduled = false;
   private restUntil = 0;
-  private lastCostMs = 0;
 
   constructor(
     private topic: Topic,
@@ -74,15 +73,13 @@ class LiveValue<Snapshot> {
   private publish(): void {
     const startMs = performance.now();
     this.snapshot = this.fold.snapshot();
+    const isLarge = performance.now() - startMs > CHEAP_MS;
     if (this.fold.isFinal?.()) this.unfollow?.();
     for (const reader of this.readers) reader();
-    // React renders the readers in a microtask that is queued before this one.
+    if (!isLarge) return;
+    // React renders the readers in a microtask that is queued before this one, so their cost counts too.
     queueMicrotask(() => {
-      // One slow update may be cold code or a first render, so it takes two.
-      const costMs = performance.now() - startMs;
-      const excessMs = Math.min(costMs, this.lastCostMs) - CHEAP_MS;
-      this.lastCostMs = costMs;
-      this.restUntil = performance.now() + Math.min(excessMs * REST_FACTOR, MAX_REST_MS);
+      this.restUntil = performance.now() + Math.min((performance.now() - startMs) * REST_FACTOR, MAX_REST_MS);
     });
   }
 }
