@@ -1,4 +1,4 @@
-import { setImmediate as pause } from "node:timers/promises";
+import { setImmediate as pause, setTimeout as sleep } from "node:timers/promises";
 import type { ImportResult } from "../protocol/telemetry.ts";
 import type { Store } from "../store/store.ts";
 import type { MetricSample } from "../trace/metric.ts";
@@ -11,18 +11,29 @@ export type Received = Signals & { metrics: MetricSample[] };
 /** Items in one transaction. A run's events wait no longer than one takes. */
 const SLICE = 1000;
 
+/** A run that was heard from within `QUIET_MS` goes first, for at most `GIVE_WAY_MS` before each slice. */
+const QUIET_MS = 4;
+const GIVE_WAY_MS = 16;
+
 /** Stores what other apps send and what is imported. None of it is forwarded. */
 export class Inbox {
+  #lastRunActivityMs = Number.NEGATIVE_INFINITY;
+
   constructor(
     private readonly store: Store,
     private readonly feed: Feed,
-  ) {}
+  ) {
+    feed.on("recorded", () => {
+      this.#lastRunActivityMs = performance.now();
+    });
+  }
 
   /** Resolves once all is committed and the store is under its cap again, so senders cannot outrun retention. */
   async keep({ spans, logs, metrics }: Received): Promise<void> {
     const { store, feed } = this;
     for (let at = 0; at < Math.max(spans.length, logs.length, metrics.length); at += SLICE) {
       if (at > 0) await pause();
+      await this.#giveWay();
       const slice = <T>(items: T[]) => items.slice(at, at + SLICE);
       feed.publishRows(store.traces.add({ spans: slice(spans), logs: slice(logs) }));
       if (at < metrics.length) store.metrics.add(slice(metrics));
@@ -50,6 +61,12 @@ export class Inbox {
       rejected: file.rejected,
       problem: file.problem,
     };
+  }
+
+  /** A turn takes many short steps, and each would otherwise wait behind a batch. */
+  async #giveWay(): Promise<void> {
+    const untilMs = performance.now() + GIVE_WAY_MS;
+    while (performance.now() < Math.min(untilMs, this.#lastRunActivityMs + QUIET_MS)) await sleep(QUIET_MS);
   }
 
   async makeRoom(): Promise<void> {

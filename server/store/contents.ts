@@ -98,7 +98,7 @@ export class Contents {
         TEXT_REFERENCE + this.#store(scope, JSON.stringify(value))
       );
     }
-    if (typeof value !== "object" || value === null) return value;
+    if (typeof value !== "object" || value === null || (Array.isArray(value) && value.length === 0)) return value;
     const original = value as Record<string, unknown>;
     let copy: Record<string, unknown> | undefined;
     for (const name in original) {

@@ -55,7 +55,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE traces (
     key INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
-    -- Where its content is kept: the conversation of the run that made it, else its own id.
+    -- Where its content is kept: the conversation of the run that made it, else a name that ends in its own id.
     scope TEXT NOT NULL,
     service TEXT NOT NULL,
     run_id TEXT,

@@ -68,7 +68,7 @@ export class Retention {
     for (const trace of traces) {
       db.run("DELETE FROM traces WHERE key = ?", trace.key);
       // A run's content belongs to its conversation.
-      if (trace.scope === trace.id) this.contents.delete(trace.scope);
+      if (trace.scope.endsWith(trace.id)) this.contents.delete(trace.scope);
       this.#removedTraces++;
       if (this.#usedBytes() <= this.maxBytes * TARGET_SHARE) break;
     }

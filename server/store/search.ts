@@ -148,6 +148,9 @@ export class Search {
 
   #partOf(trace: IndexedTrace): Pick<Part, "trace" | "isLaterTurn"> {
     const sql = "SELECT 1 FROM traces WHERE scope = ? AND key < ?";
-    return { trace, isLaterTurn: trace.scope !== trace.id && this.db.get(sql, trace.scope, trace.key) !== undefined };
+    return {
+      trace,
+      isLaterTurn: !trace.scope.endsWith(trace.id) && this.db.get(sql, trace.scope, trace.key) !== undefined,
+    };
   }
 }

@@ -191,13 +191,15 @@ export class Traces {
 
   #touch(traceId: string, rows: SpanRow[], logs: LogRecord[], origin: Origin, owner: Owner) {
     const startMs = rows.reduce((least, row) => Math.min(least, row.startMs), rows[0]?.startMs ?? toMs(logs[0].timeNs));
-    const { runId = null, entityId = null, conversationId: scope = traceId } = owner;
+    const { runId = null, entityId = null, conversationId } = owner;
     const values = [serviceOf(origin), runId, entityId, startMs, Number(rows.some((row) => row.error))];
     const known = this.db.get<Pick<TraceRecord, "key" | "scope">>(
       "SELECT key, scope FROM traces WHERE id = ?",
       traceId,
     );
     if (!known) {
+      // Scopes that sort by arrival fill the end of their indexes. Random ones would each rewrite a page.
+      const scope = conversationId ?? `${Date.now()}-${traceId}`;
       const sql = `INSERT INTO traces (service, run_id, entity_id, start_ms, has_error, id, scope, received_ms)
                    VALUES (?, ?, ?, ?, ?, ?, ?, ?)`;
       return { key: this.db.run(sql, ...values, traceId, scope, Date.now()), scope };

@@ -7,6 +7,7 @@ const MAX_QUEUE_BYTES = 64 * 2 ** 20;
 /** Well under the 4 MiB that a gRPC server takes by default. */
 const MAX_BATCH_BYTES = 2 ** 20;
 const MAX_BACKOFF_MS = 15_000;
+const MAX_RETRY_AFTER_MS = 600_000;
 const FLUSH_DEADLINE_MS = 3000;
 
 interface Entry {
@@ -111,7 +112,7 @@ export class ExportQueue {
       if (verdict === "retry") {
         this.#report("retrying", explainFailure(delivery, this.destination));
         const backoffMs = Math.min(500 * 2 ** this.#failures++, MAX_BACKOFF_MS) * (0.8 + 0.4 * Math.random());
-        return Math.max(delivery.retryInMs ?? 0, backoffMs);
+        return Math.max(Math.min(delivery.retryInMs ?? 0, MAX_RETRY_AFTER_MS), backoffMs);
       }
       if (verdict === "too large" && batch.length > 1) {
         size = Math.ceil(batch.length / 2);
