@@ -1,14 +1,13 @@
 import type { Catalog } from "../catalog/catalog.ts";
-import type { EntityWorker } from "../catalog/entity-worker.ts";
 import type { Version } from "../catalog/entry.ts";
 import type { JobDebug } from "../protocol/debug.ts";
 import type { ApiCall, RunEvent, RunInput } from "../protocol/events.ts";
-import { Refusal, toFailure } from "../protocol/failure.ts";
+import { Refusal } from "../protocol/failure.ts";
 import type { Json } from "../protocol/json.ts";
 import type { Conversation, Run } from "../protocol/run.ts";
 import type { Job, SavedCheckpoint } from "../protocol/worker.ts";
 import type { Store } from "../store/store.ts";
-import type { Report } from "../trace/report.ts";
+import { type ActiveRun, ActiveRuns } from "./active-runs.ts";
 import { chainTo } from "./checkpoints.ts";
 import type { EventBatch, Feed } from "./feed.ts";
 import { newId, newTraceId } from "./ids.ts";
@@ -44,15 +43,13 @@ export interface Cycle {
   after: number;
 }
 
-const SAVE_RETRY_MS = 2000;
-
 /** The life of runs. They belong to the server, so they outlive the tab or request that started them. */
 export class Runs {
   /** Asked before each cycle. */
   debugFor?: (run: Run) => JobDebug | undefined;
   readonly #keptDefinitions = new WeakSet<object>();
-  readonly #active = new Map<string, { writer: RunWriter; worker: EntityWorker }>();
-  readonly #quota = new Quota((runId) => this.#active.has(runId));
+  readonly #active: ActiveRuns;
+  readonly #quota = new Quota((runId) => this.#active.get(runId) !== undefined);
 
   constructor(
     private readonly catalog: Catalog,
@@ -60,16 +57,10 @@ export class Runs {
     private readonly feed: Feed,
   ) {
     recoverRuns(store, feed);
-    catalog.on("reports", (entityId, reports) => {
-      for (const report of reports) this.#record(entityId, report);
-    });
+    this.#active = new ActiveRuns(catalog, store, feed);
   }
 
-  get activeCount(): number {
-    return this.#active.size;
-  }
-
-  active(runId: string): { writer: RunWriter; worker: EntityWorker } | undefined {
+  active(runId: string): ActiveRun | undefined {
     return this.#active.get(runId);
   }
 
@@ -202,7 +193,7 @@ export class Runs {
 
   async deleteConversation(id: string, visitor?: string): Promise<void> {
     this.conversation(id, visitor);
-    for (let runs = this.#runningIn(id); runs.length > 0; runs = this.#runningIn(id)) {
+    for (let runs = this.#active.in(id); runs.length > 0; runs = this.#active.in(id)) {
       await Promise.all(runs.map((run) => this.cancel(run.id)));
     }
     this.store.conversations.delete(id);
@@ -217,15 +208,9 @@ export class Runs {
     return () => this.feed.off(`run:${run.id}`, listener);
   }
 
-  #runningIn(conversationId: string): Run[] {
-    return [...this.#active.values()]
-      .map(({ writer }) => writer.run)
-      .filter((run) => run.conversationId === conversationId);
-  }
-
   /** A chat has one speaker at a time, and a new message withdraws an unanswered question. */
   #clearTheFloor(conversationId: string): void {
-    if (this.#runningIn(conversationId).length > 0) {
+    if (this.#active.in(conversationId).length > 0) {
       throw new Refusal(
         409,
         "conversation_busy",
@@ -251,48 +236,6 @@ export class Runs {
   }
 
   #launch(writer: RunWriter, { worker }: Version, job: Job): void {
-    this.#active.set(job.runId, { writer, worker });
-    worker.start({ ...job, debug: this.debugFor?.(writer.run) });
-  }
-
-  #record(entityId: string, report: Report): void {
-    const active = this.#active.get(report.runId ?? "");
-    try {
-      if (active && report.outcome) this.#active.delete(active.writer.run.id);
-      if (active) active.writer.write(report);
-      else this.#recordStray(entityId, report);
-    } catch (error) {
-      console.error(toFailure(error).message);
-      if (active) this.#abandon(active.writer, active.worker, error);
-    }
-  }
-
-  /** Telemetry from loading, or from work that outlived its run. */
-  #recordStray(entityId: string, report: Report): void {
-    const run = report.runId ? this.store.runs.get(report.runId) : undefined;
-    if (report.runId && !run) return;
-    this.feed.publishRows(
-      this.store.traces.add(report, { entityId, runId: run?.id, conversationId: run?.conversationId }),
-    );
-    this.feed.emit("recorded", report);
-  }
-
-  /** A run whose log cannot be saved must not go on. Listeners hear of it now, and the store as soon as it can. */
-  #abandon(writer: RunWriter, worker: EntityWorker, cause: unknown): void {
-    const { id } = writer.run;
-    this.#active.delete(id);
-    worker.cancel(id);
-    const outcome = { status: "failed", error: toFailure(cause) } as const;
-    const save = (): boolean => {
-      try {
-        writer.write({ outcome });
-        return true;
-      } catch {
-        setTimeout(save, SAVE_RETRY_MS).unref();
-        return false;
-      }
-    };
-    const halted: RunEvent = { type: "run_halted", at: Date.now(), ...outcome };
-    if (!save()) this.feed.emit(`run:${id}`, { after: writer.view.seq, events: [halted], spans: [] });
+    this.#active.launch({ writer, worker }, { ...job, debug: this.debugFor?.(writer.run) });
   }
 }
