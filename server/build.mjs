@@ -2,6 +2,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { anyApiVersion } from "./packaging/any-api-version.mjs";
+import { lazyZodLocales } from "./packaging/lazy-zod-locales.mjs";
 import { writeNotices } from "./packaging/notices.mjs";
 
 const { dependencies, peerDependencies = {} } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -33,7 +34,7 @@ const { metafile } = await build({
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
-  plugins: [anyApiVersion],
+  plugins: [anyApiVersion, lazyZodLocales],
   metafile: true,
   logLevel: "warning",
 });

@@ -87,6 +87,13 @@ describe("loading", () => {
     expect((await devui.run("common", "hi")).view.status).toBe("completed");
   });
 
+  it("provides zod whole, translations included", async () => {
+    const execute = "() => (z.config(z.locales.de()), z.string().safeParse(1).error.issues[0].message)";
+    expect(await toolOutput(await devuiForTest({ files: { "a.ts": agentFile(execute) } }), "a")).toMatch(
+      /^Ungültige Eingabe/,
+    );
+  });
+
   it("layers the shell over the entity's .env over the folder's, however the files were saved", async () => {
     const show = agentFile(
       '() => ["A", "B", "C", "D", "DEVUI_AUTH_TOKEN"].map((name) => process.env[name] ?? "-").join()',

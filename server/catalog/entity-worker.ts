@@ -2,7 +2,7 @@ import type { DebugCommand } from "../protocol/debug.ts";
 import type { EntityInfo, ToolInfo } from "../protocol/entity.ts";
 import { type Failure, Refusal } from "../protocol/failure.ts";
 import type { Job, Objection, Outcome, ToWorker } from "../protocol/worker.ts";
-import { type Channel, emptyReport, type Report, type WorkerMessage } from "../trace/report.ts";
+import { type Channel, emptyReport, type Report, restoreOrigins, type WorkerMessage } from "../trace/report.ts";
 import { LoadError, locate } from "./load-error.ts";
 
 const LOAD_LIMIT_MS = 60_000;
@@ -131,6 +131,7 @@ export class EntityWorker {
         break;
       case "reports":
         for (const report of message.reports) {
+          restoreOrigins(report);
           if (!report.outcome || !report.runId) continue;
           if (this.#isClosing && report.outcome.status === "cancelled") report.outcome = this.#endingOf(report.runId);
           clearTimeout(this.#runs.get(report.runId));

@@ -38,7 +38,7 @@ export class RunWriter {
       alongside?.();
       if (isTransition) store.runs.save(run);
       if (events.length > 0) store.runs.appendEvents(run, view.seq, events);
-      for (const checkpoint of checkpoints) store.runs.addCheckpoint(run, checkpoint);
+      store.runs.addCheckpoints(run, checkpoints);
       const added = store.traces.add(full, owner);
       if (!outcome) return added;
 

@@ -74,9 +74,11 @@ export class RunStore {
       .flatMap((row) => this.contents.unpack<RunEvent[]>(run.conversationId, row.events).slice(after - row.last_seq));
   }
 
-  addCheckpoint(run: RunRef, checkpoint: SavedCheckpoint): void {
-    const packed = this.contents.pack(run.conversationId, checkpoint);
-    this.db.run(`INSERT INTO checkpoints (run_key, body) VALUES (${RUN_KEY}, ?)`, run.id, packed);
+  addCheckpoints(run: RunRef, checkpoints: SavedCheckpoint[]): void {
+    if (checkpoints.length === 0) return;
+    const key = this.db.get<{ key: number }>("SELECT key FROM runs WHERE id = ?", run.id)?.key ?? null;
+    const rows = checkpoints.map((checkpoint) => [key, this.contents.pack(run.conversationId, checkpoint)]);
+    this.db.insertMany("INSERT INTO checkpoints (run_key, body)", rows);
   }
 
   /** In the order in which they were taken. */
@@ -88,7 +90,7 @@ export class RunStore {
   replaceCheckpoints(run: RunRef, checkpoints: SavedCheckpoint[]): void {
     this.db.transaction(() => {
       this.db.run(`DELETE FROM checkpoints WHERE run_key = ${RUN_KEY}`, run.id);
-      for (const checkpoint of checkpoints) this.addCheckpoint(run, checkpoint);
+      this.addCheckpoints(run, checkpoints);
     });
   }
 

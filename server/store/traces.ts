@@ -172,21 +172,17 @@ export class Traces {
       seen.set(identity, (seen.get(identity) ?? 0) + 1);
       return hashOf(`${seen.get(identity)} ${identity}`);
     };
-    for (const { traceId, safeBody: _, origin, ...log } of logs) {
-      const originKey = this.origins.keyOf(origin);
-      const body = this.contents.pack(scope, log);
-      this.db.run(
-        `INSERT OR IGNORE INTO logs (trace_key, span_id, severity, received_ms, digest, origin_key, body)
-         VALUES (?, ?, ?, ?, ?, ?, ?)`,
-        traceKey ?? null,
-        log.spanId ?? null,
-        log.severity,
-        Date.now(),
-        isReceived ? digestOf(`${traceId} ${originKey} ${body}`) : null,
-        originKey,
-        body,
-      );
-    }
+    const receivedMs = Date.now();
+    const records = logs.map((log): Value[] => {
+      const originKey = this.origins.keyOf(log.origin);
+      const body = this.contents.pack(scope, { ...log, traceId: undefined, safeBody: undefined, origin: undefined });
+      const digest = isReceived ? digestOf(`${log.traceId} ${originKey} ${body}`) : null;
+      return [traceKey ?? null, log.spanId ?? null, log.severity, receivedMs, digest, originKey, body];
+    });
+    this.db.insertMany(
+      "INSERT OR IGNORE INTO logs (trace_key, span_id, severity, received_ms, digest, origin_key, body)",
+      records,
+    );
   }
 
   #touch(traceId: string, rows: SpanRow[], logs: LogRecord[], origin: Origin, owner: Owner) {

@@ -33,6 +33,23 @@ export const emptyReport = (runId?: string): Report => ({
   measurements: [],
 });
 
+/** For the way to the server: an origin is larger than most records, so only a change of origin is sent. */
+export function omitRepeatedOrigins({ spans, logs }: Report): void {
+  let last: Origin | undefined;
+  for (const record of [...spans, ...logs] as { origin?: Origin }[]) {
+    if (record.origin === last) record.origin = undefined;
+    else last = record.origin;
+  }
+}
+
+export function restoreOrigins({ spans, logs }: Report): void {
+  let last: Origin | undefined;
+  for (const record of [...spans, ...logs] as { origin?: Origin }[]) {
+    record.origin ??= last;
+    last = record.origin;
+  }
+}
+
 export type WorkerMessage = FromWorker<Report>;
 
 /** The server's end of a worker: a child process, or a live object in this one. */

@@ -1,6 +1,6 @@
 import { appendEvent, type RunEvent } from "../protocol/events.ts";
 import type { Outcome } from "../protocol/worker.ts";
-import { emptyReport, type Report } from "../trace/report.ts";
+import { emptyReport, omitRepeatedOrigins, type Report } from "../trace/report.ts";
 
 /** Less than a frame. Each message costs both processes a system call and the server a commit. */
 const GATHER_MS = 8;
@@ -44,6 +44,7 @@ export class Outbox {
     this.#isUrgent = false;
     const reports = [...this.#reports.values()];
     this.#reports.clear();
+    for (const report of reports) omitRepeatedOrigins(report);
     if (reports.length > 0) this.send(reports);
   }
 }
