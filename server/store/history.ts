@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { RunStatus } from "../protocol/events.ts";
 import type { Page, Run } from "../protocol/run.ts";
 import type { TraceFilter, TraceListing } from "../trace/history.ts";
@@ -25,7 +26,7 @@ const HAS_SPANS = "EXISTS (SELECT 1 FROM spans WHERE trace_key = t.key)";
 const IS_MORE_THAN_A_BUILD = `EXISTS (
   SELECT 1 FROM spans WHERE trace_key = t.key AND (t.has_error OR t.pinned OR row ->> 'name' != 'workflow.build'))`;
 
-const COLUMNS = `t.id, t.start_ms, t.has_error, t.pinned, ${STATUS} AS status,
+const COLUMNS = `t.id, t.start_ms, t.has_error, t.pinned, t.totals IS NULL AS has_grown, ${STATUS} AS status,
   (SELECT body FROM runs WHERE id = t.run_id) AS run,
   (SELECT origin_key FROM spans WHERE trace_key = t.key) AS origin_key`;
 
@@ -34,6 +35,7 @@ interface Row {
   start_ms: number;
   has_error: number;
   pinned: number;
+  has_grown: number;
   status: RunStatus;
   run: string | null;
   origin_key: number | null;
@@ -41,6 +43,9 @@ interface Row {
 
 /** All traces as a list. Only a text search rests on the index, so the list is never behind. */
 export class History {
+  /** The totals of large traces, each for many times as long as it took to add up. */
+  readonly #recentTotals = new LRUCache<string, TraceSummary>({ max: 100 });
+
   constructor(
     private readonly db: Database,
     private readonly contents: Contents,
@@ -122,8 +127,17 @@ export class History {
     return this.db.all<{ body: string }>(sql, scope).map(({ body }) => body);
   }
 
+  #addUp(traceId: string): TraceSummary {
+    const startMs = performance.now();
+    const summary = this.traces.summary(traceId) as TraceSummary;
+    const tookMs = performance.now() - startMs;
+    if (summary.spanCount > FEW) this.#recentTotals.set(traceId, summary, { ttl: Math.ceil(20 * tookMs) + 1 });
+    return summary;
+  }
+
   #toListing({ id, start_ms, has_error, pinned, status, origin_key, ...row }: Row): TraceListing {
-    const summary = this.traces.summary(id) as TraceSummary;
+    const earlier = row.has_grown ? this.#recentTotals.get(id) : undefined;
+    const summary = earlier ?? this.#addUp(id);
     const run: Run | undefined = row.run ? JSON.parse(row.run) : undefined;
     const resource = summary.entityId || origin_key === null ? {} : this.origins.get(origin_key).resource;
     return {
@@ -134,6 +148,7 @@ export class History {
       pinned: Boolean(pinned),
       codeVersion: run?.codeVersion ?? textAt(resource, "service.version"),
       origin: run?.origin,
+      isCounting: earlier && true,
       cursor: `${start_ms}_${id}`,
     };
   }

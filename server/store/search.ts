@@ -8,6 +8,7 @@ import type { Database } from "./database.ts";
 import { PART_BITS } from "./index-schema.ts";
 
 const PARTS_PER_TRACE = 2 ** PART_BITS;
+const INSTRUCTIONS = "gen_ai.system_instructions";
 
 export interface IndexedTrace {
   key: number;
@@ -81,7 +82,8 @@ export class Search {
   read({ trace, texts, seen, isLaterTurn }: Omit<Part, "id" | "firstSeq" | "lastSeq">, body: string): void {
     const { name, status, attributes, events }: Span = JSON.parse(body);
     const values: [string, Json][] = [
-      ...searchedValues(attributes),
+      // Instructions go last, so that an excerpt shows what is particular to this run.
+      ...searchedValues(attributes).sort(([a], [b]) => Number(a === INSTRUCTIONS) - Number(b === INSTRUCTIONS)),
       ["message", status?.message ?? null],
       ["name", name],
       ...events.flatMap((event) => searchedValues({ name: event.name, ...event.attributes })),

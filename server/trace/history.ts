@@ -31,6 +31,8 @@ export interface TraceListing extends TraceSummary {
   /** The run's, or the `service.version` of another app. */
   codeVersion?: string;
   origin?: Run["origin"];
+  /** It is large and has just grown, so its totals are those of a moment ago. */
+  isCounting?: boolean;
   /** `?before=` this gives the traces after it. */
   cursor: string;
 }

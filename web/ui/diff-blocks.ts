@@ -42,6 +42,10 @@ function replacement(before: string, after: string): DiffBlock[] {
     kind,
     pieces: words
       .filter((word) => word[kind] || !(word.added || word.removed))
-      .map((word) => ({ text: word.value.join(""), isMarked: word[kind] })),
+      .map((word, at, all) => {
+        const text = word.value.join("");
+        // A space between two changed words belongs to the change.
+        return { text, isMarked: word[kind] || (text === " " && Boolean(all[at - 1]?.[kind] && all[at + 1]?.[kind])) };
+      }),
   }));
 }

@@ -12,6 +12,9 @@ const SIDES = {
   added: { Tag: "ins", sign: "+", row: "bg-success/8", mark: "bg-success/25" },
 } as const;
 
+/** Or a last line would count as changed when another is added after it. */
+const withLineEnd = (text: string): string => text && `${text}\n`;
+
 interface TextDiffProps {
   before?: string;
   after?: string;
@@ -20,7 +23,7 @@ interface TextDiffProps {
 
 /** The lines that differ, with the changed words marked and long equal stretches folded. */
 export function TextDiff({ before = "", after = "", className }: TextDiffProps) {
-  const blocks = useMemo(() => diffBlocks(before, after), [before, after]);
+  const blocks = useMemo(() => diffBlocks(withLineEnd(before), withLineEnd(after)), [before, after]);
   return (
     <div className={clsx("overflow-hidden rounded-md border bg-sunken py-1 font-mono text-xs/4.5", className)}>
       {Object.entries(blocks).map(([key, block], index) =>

@@ -1,5 +1,4 @@
-import clsx from "clsx";
-import { type LucideIcon, Search } from "lucide-react";
+import { ChevronDown, type LucideIcon, Search } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import type { Source } from "../../../server/trace/history.ts";
 import { MAX_QUERY_LENGTH } from "../../../server/trace/search-text.ts";
@@ -79,13 +78,16 @@ export function ParamSearchBox({ label }: { label: string }) {
   return <SearchBox label={label} value={text} onChange={onChange} />;
 }
 
-export function Select({ label, className, ...props }: ComponentProps<"select"> & { label: string }) {
+function Select({ label, ...props }: ComponentProps<"select"> & { label: string }) {
   return (
-    <select
-      aria-label={label}
-      className={clsx("control min-h-7.5 w-auto max-w-52 px-1.5 py-0", className)}
-      {...props}
-    />
+    <div className="relative">
+      <select
+        aria-label={label}
+        className="control field-sizing-content min-h-7.5 w-auto max-w-56 appearance-none truncate py-0 pr-7"
+        {...props}
+      />
+      <ChevronDown className="pointer-events-none absolute inset-y-0 right-2 my-auto text-faint" />
+    </div>
   );
 }
 

@@ -5,17 +5,25 @@ import { api } from "../../api/client.ts";
 import { paged, queryClient } from "../../state/query-client.ts";
 
 /** While the index catches up, answers are asked for again at this interval, which also keeps it working. */
-export const BEHIND_POLL_MS = 700;
+const BEHIND_POLL_MS = 700;
 
 interface IndexedListOptions<Item> {
   key: unknown[];
   fetchPage(before?: string): Promise<Indexed<Page<Item>>>;
   cursorOf(item: Item): string;
+  /** The list is asked for again while this holds for one of its items. */
+  isUnsettled?(item: Item): unknown;
   pollMs?: number;
 }
 
 /** A paged list that may rest on the search index. The old items stay on screen while new ones load. */
-export function useIndexedList<Item>({ key, fetchPage, cursorOf, pollMs }: IndexedListOptions<Item>) {
+export function useIndexedList<Item>({
+  key,
+  fetchPage,
+  cursorOf,
+  isUnsettled = () => false,
+  pollMs,
+}: IndexedListOptions<Item>) {
   const behindOf = (pages: Page<Item>[] = []) => (pages[0] as Indexed<Page<Item>> | undefined)?.behind ?? 0;
   const { select: itemsOf, ...paging } = paged(fetchPage, cursorOf);
   return useInfiniteQuery({
@@ -23,7 +31,8 @@ export function useIndexedList<Item>({ key, fetchPage, cursorOf, pollMs }: Index
     queryKey: key,
     select: (data) => ({ items: itemsOf(data), behind: behindOf(data.pages) }),
     placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) => (behindOf(state.data?.pages) > 0 ? BEHIND_POLL_MS : pollMs),
+    refetchInterval: ({ state: { data } }) =>
+      behindOf(data?.pages) > 0 || data?.pages.some(({ items }) => items.some(isUnsettled)) ? BEHIND_POLL_MS : pollMs,
     gcTime: 30_000,
   });
 }
@@ -33,6 +42,7 @@ export const useTraceList = (filter: TraceFilter, limit = 50) =>
     key: ["traces", "list", filter, limit],
     fetchPage: (before) => api.get<TracePage>("/api/traces", { ...filter, before, limit }),
     cursorOf: ({ cursor }) => cursor,
+    isUnsettled: ({ isCounting }) => isCounting,
   });
 
 export const useListing = (traceId: string | undefined) =>

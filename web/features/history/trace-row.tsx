@@ -56,7 +56,7 @@ export function TraceRow({ trace, q, hrefOf, onOpen, isTicked, lead, trail }: Tr
     <div
       style={{ height: ROW_HEIGHT }}
       className={clsx(
-        "group relative flex items-center gap-3 border-b pr-2 pl-4",
+        "group relative flex items-center gap-3 border-b px-4",
         isTicked ? "bg-selected" : "hover:bg-hover",
       )}
     >
@@ -90,7 +90,7 @@ export function TraceRow({ trace, q, hrefOf, onOpen, isTicked, lead, trail }: Tr
           {formatMoment(startMs)}
         </time>
       </div>
-      {trail && <div className="relative z-10 flex">{trail}</div>}
+      {trail && <div className="relative z-10 -mr-2 flex">{trail}</div>}
     </div>
   );
 }

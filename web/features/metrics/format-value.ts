@@ -25,4 +25,4 @@ export function formatValue(value: number | undefined, unit: string): string {
 
 /** What the heading has to say, because the values do not. */
 export const unitLabel = (unit: string): string =>
-  MS_PER_UNIT.has(unit) || unit === "By" || unit === "1" ? "" : unit.replace(/[{}]/g, "");
+  MS_PER_UNIT.has(unit) || unit === "By" || unit === "1" || /^\{.*\}$/.test(unit) ? "" : unit;

@@ -57,8 +57,8 @@ function useActions(links: PageLink[]): Record<string, Action[]> {
   const { entities = [] } = useEntities().data ?? {};
   const services = useServices().data ?? [];
   return {
-    "Agents and workflows": entities.map(({ id, kind, description }) =>
-      goTo(id, <EntityIcon kind={kind} />, entityPath(id), description),
+    "Agents and workflows": entities.map(({ id, name, kind, description }) =>
+      goTo(name, <EntityIcon kind={kind} />, entityPath(id), description),
     ),
     Pages: [
       ...links.map(({ label, icon, path }) => goTo(label, iconOf(icon), path)),
@@ -90,7 +90,7 @@ export function Palette({ links, onClose }: { links: PageLink[]; onClose(): void
   // Enter must never open a trace that was found for earlier words.
   const traces = (q ?? "") === typed && !found.isPlaceholderData ? (found.data?.items ?? []) : [];
 
-  const words = typed.toLowerCase().split(/\s+/);
+  const words = typed.toLowerCase().split(/[\s_-]+/);
   const groups = Object.entries(useActions(links))
     .map(([heading, actions]) => ({
       heading,
@@ -117,7 +117,7 @@ export function Palette({ links, onClose }: { links: PageLink[]; onClose(): void
   const actionGroup = (heading: string, actions: Action[]) => (
     <Command.Group key={heading} heading={heading}>
       {actions.map(({ label, icon, hint, run }, index) => (
-        <Item key={label} value={`${heading} ${index}`} onSelect={closing(run)}>
+        <Item key={`${label} ${hint}`} value={`${heading} ${index}`} onSelect={closing(run)}>
           {icon}
           <span className="max-w-full shrink-0 truncate">{label}</span>
           <span className="truncate text-faint text-xs">{hint}</span>
