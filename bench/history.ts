@@ -4,8 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { databaseFile } from "../server/cli/data-dir.ts";
 import { Store } from "../server/store/store.ts";
 import { Devui } from "../server/testing/devui.ts";
-import { originOf, spanOf, turns } from "../server/testing/spans.ts";
-import type { Span } from "../server/trace/span.ts";
+import { hexId } from "../server/testing/otlp.ts";
+import { logOf, originOf, spanOf, turns } from "../server/testing/spans.ts";
+import type { LogRecord, Span } from "../server/trace/span.ts";
 import { elapsedMs, medianMs, percentile, report } from "./lib/measure.ts";
 
 const SPAN_COUNT = Number(process.env.SPANS ?? 1_000_000);
@@ -50,6 +51,11 @@ function traceOf(number: number): Span[] {
   return [...steps, spanOf(number, 1, {}, { origin, atMs: startMs, ms: 5000, name: "invoke_agent" })];
 }
 
+const logsOf = (number: number): LogRecord[] =>
+  ["Calling", "Finished"].map((verb) =>
+    logOf(`${verb} the tool for order A-${number}`, { traceId: hexId(number, 32) }),
+  );
+
 const devui = await Devui.start({ args: ["--tracing", "--max-store-size", "100GB"] });
 try {
   await devui.stop();
@@ -57,7 +63,7 @@ try {
   const store = new Store(file);
   for (let first = 1; first <= TRACE_COUNT; first += 500) {
     const numbers = Array.from({ length: Math.min(500, TRACE_COUNT - first + 1) }, (_, at) => first + at);
-    store.traces.add({ spans: numbers.flatMap(traceOf), logs: [] });
+    store.traces.add({ spans: numbers.flatMap(traceOf), logs: numbers.flatMap(logsOf) });
   }
   store.close();
   const bytesBefore = statSync(file).size;
@@ -88,6 +94,8 @@ try {
     report(`Search ${label}: ${name}`, await timeOf(`/api/traces?${new URLSearchParams({ q })}`), "ms", "under 100");
   for (const query of ["", "service=shop", "errors=true", "status=failed", "pinned=true", "entity=absent"])
     report(`List traces: ${query || "no filter"}`, await timeOf(`/api/traces?${query}`), "ms");
+
+  report("Search logs: a word in every record", await timeOf("/api/logs?q=order"), "ms");
 
   const { steps } = await devui.json("/api/metrics");
   report("Metrics: which there are", await timeOf("/api/metrics"), "ms");

@@ -159,6 +159,7 @@ it("lists logs by severity, source, trace and words", () => {
   expect(lines({ severity: 13 })).toEqual(["disk is slow", "disk 満杯"]);
   expect(lines({ q: "disk", service: "shop" })).toEqual(["disk 満杯"]);
   expect(lines({ q: "満" })).toEqual(lines({ trace: idOf(1) }));
+  expect(lines({ q: "disk", before: 3 })).toEqual(["disk 満杯"]);
   expect(lines({ before: 2 })).toEqual(["cache is cold"]);
 });
 

@@ -93,28 +93,38 @@ export class History {
     this.db.run("UPDATE traces SET pinned = ? WHERE id = ?", Number(pinned), traceId);
   }
 
-  /** With its content. A run holds the same words, so it goes too, and so does a conversation that is left empty. */
+  /** A caller can make several runs part of one trace of its own. */
+  runsIn(traceId: string): { id: string; conversation_id: string }[] {
+    const sql = `SELECT id, conversation_id FROM runs
+                 WHERE (SELECT run_id FROM traces WHERE id = ?1) NOT NULL AND body ->> 'traceId' = ?1`;
+    return this.db.all(sql, traceId);
+  }
+
+  /** With its content. Its runs hold the same words, so they go too, and so does a conversation that is left empty. */
   delete(traceId: string): void {
-    const { db } = this;
-    db.transaction(() => {
-      const sql = "DELETE FROM traces WHERE id = ? RETURNING scope, run_id";
-      const [trace] = db.all<{ scope: string; run_id: string | null }>(sql, traceId);
-      if (!trace) return;
-      const { scope, run_id } = trace;
-      db.run("DELETE FROM runs WHERE id = ?", run_id);
-      db.run("DELETE FROM messages WHERE conversation_id = ? AND run_id = ?", scope, run_id);
-      const firstTitle = "SELECT body -> 'title' FROM runs WHERE conversation_id = ?1 ORDER BY key LIMIT 1";
-      db.run(
-        `UPDATE conversations SET body = json_set(body, '$.title', json(coalesce((${firstTitle}), '""'))) WHERE id = ?1`,
-        scope,
-      );
-      db.run(
-        `DELETE FROM conversations WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = ?1)
-           AND NOT EXISTS (SELECT 1 FROM messages WHERE conversation_id = ?1)`,
-        scope,
-      );
-      this.contents.keepOnly(scope, this.#bodiesIn(scope));
+    this.db.transaction(() => {
+      const runs = this.runsIn(traceId);
+      const traces = this.db.all<{ scope: string }>("DELETE FROM traces WHERE id = ? RETURNING scope", traceId);
+      for (const run of runs) this.#deleteRun(run.id, run.conversation_id);
+      for (const scope of new Set([...traces.map(({ scope }) => scope), ...runs.map((run) => run.conversation_id)]))
+        this.contents.keepOnly(scope, this.#bodiesIn(scope));
     });
+  }
+
+  #deleteRun(id: string, conversationId: string): void {
+    const { db } = this;
+    db.run("DELETE FROM runs WHERE id = ?", id);
+    db.run("DELETE FROM messages WHERE conversation_id = ? AND run_id = ?", conversationId, id);
+    db.run(
+      `UPDATE conversations SET body = json_set(body, '$.title', json(coalesce(
+         (SELECT body -> 'title' FROM runs WHERE conversation_id = ?1 ORDER BY key LIMIT 1), '""'))) WHERE id = ?1`,
+      conversationId,
+    );
+    db.run(
+      `DELETE FROM conversations WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = ?1)
+         AND NOT EXISTS (SELECT 1 FROM messages WHERE conversation_id = ?1)`,
+      conversationId,
+    );
   }
 
   /** Everything that may refer to a scope's content. */

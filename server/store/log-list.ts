@@ -6,6 +6,7 @@ import { type LogRecord, SEVERITY, serviceOf, toMs } from "../trace/span.ts";
 import { Conditions } from "./conditions.ts";
 import { type Contents, NO_SCOPE } from "./contents.ts";
 import type { Database } from "./database.ts";
+import { LOG_BITS } from "./index-schema.ts";
 import type { Origins } from "./origins.ts";
 import { toPage } from "./page.ts";
 import { matchOf, textsOfLog } from "./search.ts";
@@ -39,13 +40,13 @@ export class LogList {
     const key = isSearch ? "log_search.rowid" : "l.key";
     const where = new Conditions()
       .add("log_search MATCH ?", isSearch ? terms.map(matchOf).join(" AND ") : undefined)
-      .add(`${key} < ?`, before)
+      .add(isSearch ? `${key} < ? << ${LOG_BITS}` : `${key} < ?`, before)
       // A record without a severity counts as information.
       .add(`iif(l.severity = 0, ${SEVERITY.info}, l.severity) >= ?`, filter.severity)
       .add("l.trace_key = (SELECT key FROM traces WHERE id = ?)", filter.trace)
       .add("t.entity_id = ?", filter.entity)
       .add(`t.entity_id IS NULL AND l.origin_key IN (${ORIGINS_OF_SERVICE})`, filter.service);
-    const source = isSearch ? "log_search CROSS JOIN logs l ON l.key = log_search.rowid" : "logs l";
+    const source = isSearch ? `log_search CROSS JOIN logs l ON l.key = ${key} >> ${LOG_BITS}` : "logs l";
     const sql = `SELECT ${COLUMNS} FROM ${source} ${WITH_TRACE} WHERE ${where.sql} ORDER BY ${key} DESC LIMIT ?`;
     return toPage(this.db.all<Row>(sql, ...where.values, limit + 1), limit, (row) => this.#toLine(row, terms));
   }

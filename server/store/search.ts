@@ -5,7 +5,7 @@ import { collectTexts, excerptOf, indexable, isSearched, type Term } from "../tr
 import type { Attributes, LogRecord, Span } from "../trace/span.ts";
 import type { Contents } from "./contents.ts";
 import type { Database } from "./database.ts";
-import { PART_BITS } from "./index-schema.ts";
+import { LOG_BITS, logIdOf, PART_BITS, TRACE_OF_LOG } from "./index-schema.ts";
 
 const PARTS_PER_TRACE = 2 ** PART_BITS;
 const INSTRUCTIONS = "gen_ai.system_instructions";
@@ -41,7 +41,7 @@ export const matchOf = ({ words, isPrefix }: Term): string => `"${words.join(" "
 /** Selects the keys of the traces that hold a term, which is bound twice. */
 export const TRACES_WITH_TERM = `
   SELECT rowid >> ${PART_BITS} FROM span_search WHERE span_search MATCH ?
-  UNION ALL SELECT trace_key FROM log_search JOIN logs ON logs.key = log_search.rowid WHERE log_search MATCH ?`;
+  UNION ALL SELECT ${TRACE_OF_LOG} FROM log_search WHERE log_search MATCH ?`;
 
 export const TRACE_WITH_RUN = `
   SELECT t.key, t.id, t.scope, t.service, t.entity_id, t.run_id, r.body -> 'title' AS title, r.body ->> 'origin' AS origin
@@ -103,7 +103,8 @@ export class Search {
   }
 
   addLog(key: number, log: LogRecord): void {
-    this.db.run("INSERT INTO log_search (rowid, words) VALUES (?, ?)", key, documentOf(textsOfLog(log)));
+    const sql = `INSERT INTO log_search (rowid, words) VALUES ((SELECT ${logIdOf("logs")} FROM logs WHERE key = ?), ?)`;
+    this.db.run(sql, key, documentOf(textsOfLog(log)));
   }
 
   /** Where a trace holds the terms. Only the spans and the log record that the index points to are read. */
@@ -137,10 +138,10 @@ export class Search {
       yield { spanId: id, texts };
     }
     const stored = this.db.get<{ body: string }>(
-      `SELECT body FROM log_search CROSS JOIN logs ON logs.key = log_search.rowid
-       WHERE log_search MATCH ?2 AND trace_key = ?1
-         AND log_search.rowid >= coalesce((SELECT min(key) FROM logs WHERE trace_key = ?1), 1 << 62)
-         AND log_search.rowid <= coalesce((SELECT max(key) FROM logs WHERE trace_key = ?1), 0)`,
+      `SELECT body FROM logs WHERE key = (
+         SELECT rowid >> ${LOG_BITS} FROM log_search WHERE log_search MATCH ?2 AND ${TRACE_OF_LOG} = ?1
+           AND rowid >= coalesce((SELECT min(key) FROM logs WHERE trace_key = ?1), 0) << ${LOG_BITS}
+           AND rowid < coalesce((SELECT max(key) + 1 FROM logs WHERE trace_key = ?1), 0) << ${LOG_BITS})`,
       trace.key,
       match,
     );

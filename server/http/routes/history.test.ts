@@ -41,6 +41,15 @@ it("deletes a turn with all its words, and leaves the rest of the conversation w
   expect(tablesHolding(devui, first.conversationId)).toEqual([]);
 });
 
+it("deletes a run that is waiting for an answer", async () => {
+  const devui = await samples();
+  const { run } = await devui.run("support", "Please refund order A-1001");
+  expect((await devui.json("/api/traces?status=paused")).items).toMatchObject([{ runId: run.id }]);
+  await devui.fetch(`/api/traces/${run.traceId}`, { method: "DELETE" });
+  expect((await devui.fetch(`/chat/runs/${run.id}`)).status).toBe(404);
+  expect(tablesHolding(devui, "A-1001")).toEqual([]);
+});
+
 it("indexes what arrives after the newest trace was deleted and the server restarted", async () => {
   const devui = await samples();
   const { run } = await devui.run("weather", "Weather in Paris");

@@ -82,7 +82,7 @@ export function historyRoutes(app: App, services: Services): void {
 
   app.delete("/api/traces/:traceId", ofTrace, async ({ params: { traceId } }) => {
     const { runId } = found(store.traces.owner(traceId), `trace ${traceId}`);
-    if (runId && store.runs.get(runId)) await runs.cancel(runId);
+    await Promise.all(store.history.runsIn(traceId).map(({ id }) => runs.cancel(id)));
     store.history.delete(traceId);
     feed.announce("traces");
     if (runId) feed.announce("conversations");

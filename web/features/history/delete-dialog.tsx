@@ -2,8 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { TraceListing } from "../../../server/trace/history.ts";
 import { api, isNotFound } from "../../api/client.ts";
 import { queryClient } from "../../state/query-client.ts";
-import { Button } from "../../ui/button.tsx";
-import { Dialog } from "../../ui/dialog.tsx";
+import { ConfirmDelete } from "../../ui/confirm-delete.tsx";
 import { formatCount } from "../../ui/format.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { titleOf } from "./trace-row.tsx";
@@ -31,20 +30,17 @@ export function DeleteDialog({ traces, onDeleted, onClose }: DeleteDialogProps) 
   const isOne = traces.length === 1;
   const pinnedCount = traces.filter(({ pinned }) => pinned).length;
   return (
-    <Dialog title={isOne ? "Delete this trace?" : `Delete ${formatCount(traces.length, "trace")}?`} onClose={onClose}>
+    <ConfirmDelete
+      mutation={remove}
+      title={isOne ? "Delete this trace?" : `Delete ${formatCount(traces.length, "trace")}?`}
+      onClose={onClose}
+    >
       <p className="wrap-anywhere text-muted">
         {isOne ? `“${titleOf(traces[0])}” and its` : "They and their"} prompts, results and logs will be gone for good.
         {traces.some(({ runId }) => runId) &&
           " A run also leaves its conversation, though the prompts of later turns still quote it."}
       </p>
       {pinnedCount > 0 && <Notice tone="warning">This includes {formatCount(pinnedCount, "pinned trace")}.</Notice>}
-      {remove.error && <Notice tone="danger">{remove.error.message}</Notice>}
-      <div className="mt-1 flex justify-end gap-2">
-        <Button onClick={onClose}>Cancel</Button>
-        <Button variant="primary" disabled={remove.isPending} onClick={() => remove.mutate()}>
-          Delete
-        </Button>
-      </div>
-    </Dialog>
+    </ConfirmDelete>
   );
 }

@@ -8,9 +8,8 @@ import { conversationPath, useConversations } from "../../state/conversations.ts
 import { queryClient } from "../../state/query-client.ts";
 import { entityPath } from "../../state/url.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
-import { Dialog } from "../../ui/dialog.tsx";
+import { ConfirmDelete } from "../../ui/confirm-delete.tsx";
 import { formatAge } from "../../ui/format.ts";
-import { Notice } from "../../ui/notice.tsx";
 import { RunStatusIcon } from "../../ui/run-status.tsx";
 import { useNow } from "../../ui/use-now.ts";
 import { RailLink } from "./rail-link.tsx";
@@ -88,15 +87,8 @@ function DeleteDialog({ conversation, onDeleted, onClose }: DeleteDialogProps) {
     },
   });
   return (
-    <Dialog title="Delete this conversation?" onClose={onClose}>
+    <ConfirmDelete mutation={remove} title="Delete this conversation?" onClose={onClose}>
       <p className="wrap-anywhere text-muted">“{titleOf(conversation)}” and all its runs will be gone for good.</p>
-      {remove.error && <Notice tone="danger">{remove.error.message}</Notice>}
-      <div className="mt-1 flex justify-end gap-2">
-        <Button onClick={onClose}>Cancel</Button>
-        <Button variant="primary" disabled={remove.isPending} onClick={() => remove.mutate()}>
-          Delete
-        </Button>
-      </div>
-    </Dialog>
+    </ConfirmDelete>
   );
 }
