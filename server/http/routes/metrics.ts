@@ -24,6 +24,7 @@ import { pacer } from "../pacer.ts";
 import type { App, Services } from "../services.ts";
 
 const MAX_SAMPLES = 50;
+const MIN_PERIOD_MS = 60_000;
 
 export const SourceQuery = z.object({ entity: z.string().optional(), service: z.string().optional() });
 
@@ -103,7 +104,9 @@ export function metricRoutes(app: App, { store }: Services, indexing: Indexing):
 
     const extents = [...measured, ...received];
     const endMs = extents.reduce((latest, { lastMs }) => Math.max(latest, lastMs), query.from ? Date.now() : 0);
-    const startMs = query.from ?? extents.reduce((first, { firstMs }) => Math.min(first, firstMs), endMs);
+    const startMs =
+      query.from ??
+      extents.reduce((first, { firstMs }) => Math.min(first, firstMs), Math.max(0, endMs - MIN_PERIOD_MS));
     const kinds = new Set(measured.map(({ kind }) => kind));
     return {
       behind,

@@ -27,9 +27,9 @@ export function ComparePage() {
   return (
     <>
       <PageHeader title="Compare" />
-      <div className="grid shrink-0 grid-cols-[1fr_auto_1fr] items-center gap-2 border-b bg-sunken p-2">
+      <div className="grid shrink-0 items-center gap-2 border-b bg-sunken p-2 md:grid-cols-[1fr_auto_1fr]">
         <Slot side="a" trace={a} error={queries.a.error} isNext={!a} />
-        <IconButton icon={ArrowLeftRight} label="Swap A and B" onClick={swap} />
+        <IconButton icon={ArrowLeftRight} label="Swap A and B" onClick={swap} className="max-md:hidden" />
         <Slot side="b" trace={b} error={queries.b.error} isNext={Boolean(a)} />
       </div>
       {a && b ? (

@@ -27,7 +27,7 @@ function summaryOf(pairs: ComparedPair[]): string {
     "only in B": pairs.filter(({ a }) => !a).length,
   };
   const parts = Object.entries(counts).flatMap(([label, count]) => (count ? `${formatNumber(count)} ${label}` : []));
-  return `${formatCount(pairs.length, "span")}: ${parts.join(", ") || "the same steps, with the same content"}`;
+  return `${formatCount(pairs.length, "span")}: ${parts.join(", ") || "the same steps, and nothing that was recorded differs"}`;
 }
 
 export function Comparison({ listings }: { listings: [TraceListing, TraceListing] }) {

@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
-import { type KeyboardEvent, type ReactNode, useId, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef } from "react";
 
 const ROW_HEIGHT = 26;
 
@@ -24,6 +24,9 @@ export function VirtualList({ label, count, selected, onSelect, children }: Virt
     overscan: 8,
   });
   const items = virtualizer.getVirtualItems();
+  useEffect(() => {
+    if (selected >= 0) virtualizer.scrollToIndex(selected);
+  }, [selected, virtualizer]);
 
   function onKeyDown(event: KeyboardEvent) {
     const wanted = { ArrowDown: selected + 1, ArrowUp: selected - 1, Home: 0, End: count - 1 }[event.key];
@@ -31,7 +34,6 @@ export function VirtualList({ label, count, selected, onSelect, children }: Virt
     event.preventDefault();
     const index = Math.max(0, Math.min(count - 1, wanted));
     onSelect(index);
-    virtualizer.scrollToIndex(index);
   }
 
   return (

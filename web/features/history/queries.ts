@@ -5,7 +5,7 @@ import { api } from "../../api/client.ts";
 import { paged, queryClient } from "../../state/query-client.ts";
 
 /** While the index catches up, answers are asked for again at this interval, which also keeps it working. */
-const BEHIND_POLL_MS = 700;
+export const BEHIND_POLL_MS = 700;
 
 interface IndexedListOptions<Item> {
   key: unknown[];

@@ -18,6 +18,7 @@ import {
   useSource,
 } from "../history/filters.tsx";
 import { ClearFilters, WaysToStart } from "../history/next-steps.tsx";
+import { BEHIND_POLL_MS } from "../history/queries.ts";
 import { Paged } from "../inspector/paged.tsx";
 import { PageHeader } from "../rail/page-header.tsx";
 import { MeasureCard } from "./measure-card.tsx";
@@ -34,7 +35,7 @@ export function MetricsPage() {
     queryFn: () =>
       api.get<Indexed<MetricIndex>>("/api/metrics", { ...source, from: periodMs && Date.now() - periodMs }),
     placeholderData: keepPreviousData,
-    refetchInterval: POLL_MS,
+    refetchInterval: ({ state }) => (state.data?.behind ? BEHIND_POLL_MS : POLL_MS),
     gcTime: 0,
   });
   const index = query.data;
