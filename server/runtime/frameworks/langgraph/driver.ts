@@ -1,9 +1,11 @@
 import type { StructuredTool } from "@langchain/core/tools";
+import { context } from "@opentelemetry/api";
 import { type Json, type JsonObject, toJson } from "../../../protocol/json.ts";
 import type { Tool } from "../../agent/tool.ts";
 import { Packages } from "../../packages.ts";
 import { parse, type Schema } from "../../schema.ts";
 import { type Driver, type DriverTurn, type Ending, tracedBy, unsupported } from "../driver.ts";
+import { following } from "../following-context.ts";
 import { definitionOf, type Graph } from "./definition.ts";
 import { type Asked, requestsOf, resumeValuesOf } from "./interrupts.ts";
 import { type Messages, plain } from "./messages.ts";
@@ -14,6 +16,7 @@ import { createWatcher, type Progress } from "./watcher.ts";
 const PACKAGE = "@langchain/langgraph";
 const INSTRUMENTATION = "@arizeai/openinference-instrumentation-langchain";
 
+type Singletons = typeof import("@langchain/core/singletons");
 type ToJsonSchema = (schema: unknown) => JsonObject;
 type Paused = { thread: SavedThread; asked: Asked; progress: Progress };
 
@@ -27,6 +30,9 @@ export async function driveGraph(graph: Graph, takesValue: boolean): Promise<Dri
   const langGraph = await packages.load<LangGraph>(PACKAGE);
   const lc = await packages.load<Messages>("@langchain/core/messages");
   const { toJsonSchema } = await packages.load<{ toJsonSchema: ToJsonSchema }>("@langchain/core/utils/json_schema");
+  const singletons = await packages.load<Singletons>("@langchain/core/singletons");
+  const currentRunId = () =>
+    singletons.AsyncLocalStorageProviderSingleton.getRunnableConfig()?.callbacks?.getParentRunId?.();
   const definition = await definitionOf(graph, graph.name ?? "LangGraph");
   const input = takesValue ? inputOf(graph, toJsonSchema) : undefined;
 
@@ -80,7 +86,8 @@ export async function driveGraph(graph: Graph, takesValue: boolean): Promise<Dri
     checkValue: async (value) => void (await input?.check?.(value)),
     run(turn) {
       const spans = new GraphSpans(turn, definition);
-      return spans.root.run(() => run(turn, spans));
+      const inside = following(spans.root.context, () => spans.spanOf(currentRunId()));
+      return spans.root.run(() => context.with(inside, () => run(turn, spans)));
     },
   };
 }

@@ -81,6 +81,11 @@ export class GraphSpans {
     return tracer;
   }
 
+  /** The span of a LangChain run, or of the nearest one around it that has a span. */
+  spanOf(runId: string | undefined): Span | undefined {
+    return trace.getSpan(this.#contextOf(runId));
+  }
+
   isDrawn(path: string[]): boolean {
     return this.#graphAt(path)?.executors[path.at(-1) ?? ""] !== undefined;
   }

@@ -1,11 +1,12 @@
 import type { Agent, FunctionTool, Runner } from "@openai/agents";
-import type { Span } from "@opentelemetry/api";
+import { context, type Span } from "@opentelemetry/api";
 import { REJECTED } from "../../../protocol/history.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
 import { type Tool, ToolError } from "../../agent/tool.ts";
 import { shared } from "../../entity.ts";
 import { Packages } from "../../packages.ts";
 import { conversationOf, type Driver, type DriverTurn, tracedBy, unsupported } from "../driver.ts";
+import { following } from "../following-context.ts";
 import { type TurnTracing, turnTracerProvider } from "../tracing.ts";
 import { createRelay, failureIn, toCall, toItems } from "./items.ts";
 
@@ -57,8 +58,11 @@ export async function driveOpenAiAgent(agent: Agent): Promise<Driver> {
     async run(turn) {
       const { first, input } = await begin(turn);
       const runner = new sdk.Runner({ groupId: turn.conversationId, tracing: { includeTaskAndTurnSpans: false } });
-      if (turn.tracing) instrument(sdk, await packages.load<Instrumentation>(INSTRUMENTATION), runner, turn.tracing);
-      const result = await runner.run(first, input, { stream: true, signal: turn.signal });
+      const currentSpan =
+        turn.tracing && instrument(sdk, await packages.load<Instrumentation>(INSTRUMENTATION), runner, turn.tracing);
+      const result = await context.with(currentSpan ? following(context.active(), currentSpan) : context.active(), () =>
+        runner.run(first, input, { stream: true, signal: turn.signal }),
+      );
       const relay = createRelay(first.name, turn.emit);
       for await (const event of result) relay(event);
       await result.completed;
@@ -84,28 +88,31 @@ function teamOf(first: Agent): Set<Agent> {
   return team;
 }
 
+/** Returns a way to find the span that the SDK is in. */
 function instrument(
   sdk: Sdk,
   { OpenInferenceTracingProcessor }: Instrumentation,
   runner: Runner,
   { isForPanel }: TurnTracing,
-): void {
+): () => Span | undefined {
   const processor = shared("openai-agents-processor", () => {
     const created = new OpenInferenceTracingProcessor({ tracerProvider: turnTracerProvider });
     sdk.addTraceProcessor(created);
     return created;
   });
-  // The instrumentation leaves out the id that ties a tool's span to its call in the chat.
   const { otelSpans } = processor as unknown as { otelSpans?: Map<string | undefined, Span> };
+  const currentSpan = () => otelSpans?.get(sdk.getCurrentSpan()?.spanId);
+  // The instrumentation leaves out the id that ties a tool's span to its call in the chat.
   runner.on("agent_tool_start", (_context, _agent, _tool, { toolCall }) => {
     const callId = (toolCall as { callId?: string }).callId;
-    otelSpans?.get(sdk.getCurrentSpan()?.spanId)?.setAttributes({ "gen_ai.tool.call.id": callId });
+    currentSpan()?.setAttributes({ "gen_ai.tool.call.id": callId });
   });
   // Many switch the SDK's tracing off to stop its upload. It comes back for the panel alone.
   if (isForPanel && sdk.getGlobalTraceProvider().createTrace({}) instanceof sdk.NoopTrace) {
     sdk.setTraceProcessors([processor]);
     sdk.setTracingDisabled(false);
   }
+  return currentSpan;
 }
 
 function toTool(sdk: Sdk, { name, description, parameters, invoke }: FunctionTool<unknown, never>): Tool {
