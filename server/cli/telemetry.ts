@@ -30,7 +30,8 @@ export async function startTelemetry(wiring: Wiring) {
     );
   const ownEnv = isExportedByHostApp(wiring) ? { ...env, OTEL_TRACES_EXPORTER: "none" } : env;
   const destinations = destinationsOf(ownEnv, options.exportTo);
-  const forwardsContent = destinations.length > 0 && flagOf(env.ENABLE_SENSITIVE_DATA) === true;
+  const capture = forwardedCapture(destinations, env);
+  const { forwardsContent } = capture;
   const pipeline = destinations.length > 0 ? await startForwarding(destinations, forwardsContent, wiring) : undefined;
 
   const inbox = new Inbox(store, feed);
@@ -56,7 +57,7 @@ export async function startTelemetry(wiring: Wiring) {
   };
   return {
     ...services,
-    capture: { forwardsContent, forwards: destinations.map(({ signal }) => signal) },
+    capture,
 
     /** Once the main port is known. */
     async listen(settings: HttpSettings, mainUrl: string): Promise<void> {
@@ -114,8 +115,17 @@ function isExportedByHostApp({ options, env }: Wiring): boolean {
   return registered?.trace !== undefined && !options.entitiesDir && !options.exportTo?.length && !env.OTLP_ENDPOINT;
 }
 
-async function startForwarding(destinations: Destination[], withContent: boolean, wiring: Wiring) {
-  const { env, feed, print, onClose } = wiring;
+/** What workers must record for these destinations. */
+export const forwardedCapture = (destinations: Destination[], env: Env) => ({
+  forwardsContent: destinations.length > 0 && flagOf(env.ENABLE_SENSITIVE_DATA) === true,
+  forwards: destinations.map(({ signal }) => signal),
+});
+
+export async function startForwarding(
+  destinations: Destination[],
+  withContent: boolean,
+  { env, feed, print, onClose }: Omit<Wiring, "options" | "store">,
+) {
   const [{ Pipeline }, { Forwarder }] = await Promise.all([
     import("../telemetry/pipeline.ts"),
     import("../otlp/forwarder.ts"),

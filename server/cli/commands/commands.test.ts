@@ -5,6 +5,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { Agent, checkRecording, offlineModel } from "../../index.ts";
+import { startCollector } from "../../testing/collector.ts";
 import { branchingWorkflow, DEBUG_ENTITIES, plainAgent } from "../../testing/debug-entities.ts";
 import { CLI, cleanEnv, Devui, REPO } from "../../testing/devui.ts";
 import { rowsOf } from "../../testing/live-client.ts";
@@ -37,6 +38,19 @@ describe("devui run", () => {
     expect(runs.map(({ id }) => id)).toEqual([after.run.id, expect.any(String), before.run.id]);
     for (const { traceId } of runs) expect(await rowsOf(devui, traceId)).toHaveLength(4);
     expect((await devui.until(await devui.json(`/api/runs/${runs[1].id}/replay`, {}))).run.status).toBe("completed");
+  });
+
+  it("forwards the run to OTLP_ENDPOINT, without its content", async () => {
+    const backend = await startCollector();
+    const env = {
+      OPENAI_BASE_URL: devui.model.url,
+      OTLP_ENDPOINT: backend.url,
+      OTEL_EXPORTER_OTLP_PROTOCOL: "http/json",
+    };
+    expect(await cli(["run", "plain", "SECRET tools=1 tokens=1"], env)).toMatchObject({ code: 0, stdout: "w0 \n" });
+    expect(backend.text(/traces/)).toContain("execute_tool get_weather");
+    expect(backend.text(/metrics/)).toContain("gen_ai.client.token.usage");
+    expect(backend.text()).not.toMatch(/SECRET|Lisbon/);
   });
 
   it("takes answers from flags, and without one leaves the run paused for the DevUI", async () => {

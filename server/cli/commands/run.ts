@@ -13,7 +13,9 @@ import { saveTest } from "../../runs/debug/save-test.ts";
 import { Feed } from "../../runs/feed.ts";
 import { RunWriter } from "../../runs/run-writer.ts";
 import { Store } from "../../store/store.ts";
+import { destinationsOf } from "../../telemetry/destinations.ts";
 import { databaseFile, prepareDataDir } from "../data-dir.ts";
+import { forwardedCapture, startForwarding } from "../telemetry.ts";
 import { Workbench } from "../workbench.ts";
 import { paint } from "./paint.ts";
 import { runReport } from "./reports.ts";
@@ -37,14 +39,23 @@ export async function runCommand(entity: string, given: string, flags: Flags): P
   // A workflow reads its input from the text, by its schema.
   const input: RunInput = { kind: "messages", messages: [textMessage("user", text)] };
   prepareDataDir(resolve(flags.dataDir));
-  const kept = new Store(databaseFile(resolve(flags.dataDir)));
-
   const env = { ...readEnvFiles([join(directory, ".env")]), ...process.env };
-  const bench = new Workbench(directory, {
-    showsContent: flagOf(env.ENABLE_SENSITIVE_DATA) !== false,
-    forwardsContent: false,
-  });
+  const destinations = destinationsOf(env);
+  const capture = { showsContent: flagOf(env.ENABLE_SENSITIVE_DATA) !== false, ...forwardedCapture(destinations, env) };
+  const kept = new Store(databaseFile(resolve(flags.dataDir)));
+  const bench = new Workbench(directory, capture);
+  let stopForwarding: (() => unknown) | undefined;
   try {
+    if (destinations.length > 0) {
+      await startForwarding(destinations, capture.forwardsContent, {
+        env,
+        feed: bench.feed,
+        print: (_level, text) => console.error(paint("yellow", text, process.stderr)),
+        onClose(stop) {
+          stopForwarding = stop;
+        },
+      });
+    }
     const started = await bench.runs.start({ entityId, input });
     process.once("SIGINT", () => bench.runs.cancel(started.run.id));
     if (!flags.json) streamAnswer(bench, started.run);
@@ -64,6 +75,7 @@ export async function runCommand(entity: string, given: string, flags: Flags): P
   } finally {
     kept.close();
     await bench.close();
+    await stopForwarding?.();
   }
 }
 
