@@ -2,7 +2,7 @@
 import type { Breakpoint, CallEdit, Release, ReplayOptions } from "./debug-requests.ts";
 import type { Failure } from "./failure.ts";
 import type { Json } from "./json.ts";
-import type { RecordedCall, RecordedRequest } from "./recording.ts";
+import { describeCall, type RecordedCall, type RecordedError, type RecordedRequest } from "./recording.ts";
 
 export type { Breakpoint, CallEdit, Release, ReplayOptions };
 
@@ -23,7 +23,17 @@ export const REPLAY_ATTRIBUTES = {
   OUTPUT_SCHEMA: "devui.output_schema",
   /** A JSON list with an entry for each part of the reply. */
   PROVIDER_DATA: "devui.provider_data",
+  /** On the span of a stop after a call: an `Amendment`, as JSON. */
+  AMENDMENT: "devui.amendment",
 } as const;
+
+/** What a person made of a call whose span had ended. With neither a result nor an error, it was tried again. */
+export interface Amendment {
+  /** Absent for a model call. */
+  toolCallId?: string;
+  result?: Json;
+  error?: RecordedError;
+}
 
 export type CallKind = "model" | "tool" | "executor";
 
@@ -62,6 +72,8 @@ export interface Difference {
   path: string;
   /** The recording has no such call. Otherwise `changes` holds what no earlier difference has said. */
   isUnrecorded?: boolean;
+  /** Where user code sent a request to a model by itself. */
+  url?: string;
   changes: Change[];
   action: ReplayOptions["onDifference"];
 }
@@ -114,6 +126,12 @@ export function applyDebugEvent(
   }
 }
 
+/** Says what an unrecorded call was. */
+export const describeUnrecorded = ({ kind, path, url }: Difference): string =>
+  url
+    ? `${path || "The entity"} calls a model by itself (${url}), which a recording cannot answer`
+    : `The recording does not hold the ${describeCall({ kind, path })}`;
+
 /** The difference at which a replay ended, if it did. */
 export const stoppingDifference = (view: DebugView | undefined): Difference | undefined =>
   view?.differences.find(({ action }) => action === "stop");
@@ -121,7 +139,7 @@ export const stoppingDifference = (view: DebugView | undefined): Difference | un
 /** One cycle of a replay, for the worker. */
 export interface ReplayPlan extends ReplayOptions {
   /** Those that are left, each with its position in the recording. */
-  calls: (RecordedCall & { index: number; isEdited?: boolean })[];
+  calls: (RecordedCall & { index: number })[];
   /** See `answers_reused`. These calls never run for real. */
   approved: Json[];
   /** In a fork: the edit, for the live requests on this path. */

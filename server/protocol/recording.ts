@@ -33,6 +33,8 @@ export interface RecordedModelCall {
   reply: JsonObject[];
   finishReason?: string;
   error?: RecordedError;
+  /** A person wrote the reply or the error. */
+  isEdited?: boolean;
 }
 
 export interface RecordedToolCall {
@@ -42,6 +44,8 @@ export interface RecordedToolCall {
   arguments: Json;
   result?: Json;
   error?: RecordedError;
+  /** A person wrote the result or the error, so it stands even where tools run for real. */
+  isEdited?: boolean;
 }
 
 export interface RecordedAnswer {

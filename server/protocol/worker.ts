@@ -37,7 +37,7 @@ export interface Job {
   tool?: ToolRun;
   /** Absent without tracing. The parent is the caller's span, from `traceparent`. */
   trace?: { traceId: string; parentSpanId?: string };
-  /** Absent unless the run is a replay or has breakpoints. */
+  /** Absent unless the run is a replay, or was started by the developer in the web app. */
   debug?: JobDebug;
 }
 

@@ -6,6 +6,7 @@ import type { ToWorker } from "../protocol/worker.ts";
 import { loadedEntity } from "../runtime/entity.ts";
 import type { WorkerMessage } from "../trace/report.ts";
 import { captureConsole } from "./console.ts";
+import { guardFetch } from "./debug/model-guard.ts";
 import { Host } from "./host.ts";
 import { dieWithServer, exitWithChildren } from "./watchdog.ts";
 // Almost every entity imports these, so a spare loads them while it waits.
@@ -49,6 +50,7 @@ function load({ file, source, env, capture, inspectPort }: Extract<ToWorker, { t
   if (host.recorder) {
     trace.setGlobalTracerProvider(host.recorder.tracerProvider);
     captureConsole(host.recorder);
+    guardFetch();
     // The API reports a second registration nowhere else.
     const error = (text: string) =>
       /registration of (API: trace|version .* for trace)/i.test(text) && warnings.push(PROVIDER_CLASH);

@@ -1,6 +1,6 @@
 // What a replay did that its recording does not say, and the other way round.
 import { structuredPatch } from "diff";
-import { type Change, type Difference, stoppingDifference } from "../../protocol/debug.ts";
+import { type Change, type Difference, describeUnrecorded, stoppingDifference } from "../../protocol/debug.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import type { Json } from "../../protocol/json.ts";
 import { describeCall, type RecordedCall, type Recording } from "../../protocol/recording.ts";
@@ -46,7 +46,9 @@ export function findingsOf(test: SavedTest, actual: Recording, events: RunEvent[
 }
 
 const fromDifference = (difference: Difference): Finding => ({
-  title: `The ${describeCall(difference)} ${difference.isUnrecorded ? "is not in the recording. Save the run again" : "differs"}`,
+  title: difference.isUnrecorded
+    ? `${describeUnrecorded(difference)}. ${difference.url ? "Make that call in a tool, with recorded results" : "Save the run again"}`
+    : `The ${describeCall(difference)} differs`,
   changes: difference.changes,
 });
 

@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { DEBUG_ENTITIES, plainAgent } from "../../testing/debug-entities.ts";
 import { answerAndFinish, resultsOf, spentBy, untilOver, wordsOf } from "../../testing/debugging.ts";
@@ -98,6 +100,43 @@ it("stops at an executor, and once for an error that passes through one", async 
   const { view, events } = await untilOver(devui, failing);
   expect(view.status).toBe("failed");
   expect(events.filter(({ stop }) => stop?.kind === "executor")).toEqual([]);
+});
+
+it("reaches a run that began with none", async () => {
+  const gate = join(devui.project.root, "gate");
+  const execute = `async () => { while (!existsSync(${JSON.stringify(gate)})) await sleep(5); return 1; }`;
+  devui.project.write({
+    "gated.ts": `import { existsSync } from "node:fs"; ${plainAgent({ tool: `{ execute: ${execute} }` })}`,
+  });
+  const run = await devui.begin("gated", "tools=1");
+  await devui.until(run, ({ items }) => items.length > 0);
+  await setBreakpoints("gated", [{ when: "before", kind: "model" }]);
+  // The worker answers in order, so it now has the breakpoint.
+  await devui.json("/api/entities/gated/tools");
+  writeFileSync(gate, "");
+  expect((await release(run)).request.messages).toHaveLength(3);
+  expect((await untilOver(devui, run)).view.status).toBe("completed");
+});
+
+it.each([
+  ["a tool's edited result", "tool", [{ edit: { result: { sky: "hail" } } }]],
+  ["a failure injected after a tool", "tool", [{ fail: "No network" }]],
+  ["an edited reply", "model", [{}, { edit: { result: "Stay in." } }]],
+  ["the last try of a model call", "model", [{}, { action: "retry" }, { edit: { result: "Again." } }]],
+])("leaves %s in the recording", async (_title, kind, releases) => {
+  await setBreakpoints("plain", [{ when: "after", kind }]);
+  const run = await devui.begin("plain", "tools=1 tokens=2");
+  for (const body of releases) await release(run, body);
+  const original = await untilOver(devui, run);
+  await setBreakpoints("plain", []);
+  let source = run;
+  // A replay of the replay has it too.
+  for (const _ of [1, 2]) {
+    source = await devui.json(`/api/runs/${source.id}/replay`, {});
+    const { view } = await untilOver(devui, source);
+    expect([view.status, view.debug.differences]).toEqual(["completed", []]);
+    expect([wordsOf(view), resultsOf(view)]).toEqual([wordsOf(original.view), resultsOf(original.view)]);
+  }
 });
 
 it("lets a stopped run be cancelled, and holds no request to the API", async () => {

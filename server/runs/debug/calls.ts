@@ -1,5 +1,5 @@
 // A run's model and tool calls, read back from its spans.
-import { REPLAY_ATTRIBUTES } from "../../protocol/debug.ts";
+import { type Amendment, type CallEdit, DEBUG_TAGS, REPLAY_ATTRIBUTES } from "../../protocol/debug.ts";
 import { Refusal } from "../../protocol/failure.ts";
 import { type Json, type JsonObject, toText, tryParse } from "../../protocol/json.ts";
 import {
@@ -16,12 +16,10 @@ import type { Run } from "../../protocol/run.ts";
 import type { Store } from "../../store/store.ts";
 import { asData } from "../../trace/changes.ts";
 import { contentOf, type SpanContent } from "../../trace/content.ts";
+import { isAllForeign, isOurAgent } from "../../trace/replayable.ts";
 import { toRow } from "../../trace/row.ts";
 import { type Span, textAt } from "../../trace/span.ts";
 import { buildTree, type SpanNode } from "../../trace/tree.ts";
-
-/** Other libraries that user code calls may make model spans too. Those calls cannot be answered for them. */
-const OUR_AGENTS = "microsoft.agent_framework";
 
 export interface TracedCall {
   call: RecordedCall;
@@ -29,8 +27,8 @@ export interface TracedCall {
   /** Of the agent or the tool. */
   name: string;
   startMs: number;
-  /** False when the run was stopped during the call. */
-  hasEnded: boolean;
+  /** False when the run was stopped during the call, or a person had it tried again. */
+  counts: boolean;
 }
 
 export const cannotReplay = (reason: string): Refusal =>
@@ -40,7 +38,7 @@ const NO_CONTENT =
   "it was captured without content. Run it again without ENABLE_SENSITIVE_DATA=false or enableSensitiveData: false.";
 
 export interface TracedCalls {
-  /** In the order in which they started, with those that did not end. */
+  /** In the order in which they started, with those that do not count. */
   traced: TracedCall[];
   /** The paths at which user code called a model through another library. */
   foreignPaths: string[];
@@ -53,15 +51,21 @@ export function tracedCalls(store: Store, run: Run): TracedCalls {
   const spans = new Map(store.traces.spans(traceId).map((span) => [span.spanId, span]));
   if (spans.size === 0) throw cannotReplay("its trace is gone. Run it again.");
 
+  const tree = buildTree([...spans.values()].map(toRow));
+  if (isAllForeign(tree))
+    throw cannotReplay("no agent-devui agent ran in it, so there is no call to answer. Regenerate it instead.");
+
   const paths = new Map<SpanNode | undefined, string>([[undefined, ""]]);
   const calls: TracedCall[] = [];
   const foreignPaths: string[] = [];
-  for (const node of buildTree([...spans.values()].map(toRow)).nodes) {
+  /** By the agent's span and the tool call's id. */
+  const latest = new Map<string, TracedCall>();
+  for (const node of tree.nodes) {
     const { row, parent } = node;
     const span = spans.get(row.id) as Span;
     const outer = paths.get(parent);
     if (outer === undefined || (outer === "" && isAnotherRuns(node, span, run))) continue;
-    const agent = parent?.row.category === "agent" && parent.row.provider === OUR_AGENTS ? parent.row : undefined;
+    const agent = isOurAgent(parent) ? parent?.row : undefined;
     const name = row.subject ?? agent?.subject ?? "";
 
     let path = row.category === "executor" ? extendPath(outer, name) : outer;
@@ -76,13 +80,41 @@ export function tracedCalls(store: Store, run: Run): TracedCalls {
         const said = "gen_ai.input.messages" in span.attributes ? content() : fromLogs(store, span);
         call = modelCall(own, span, said, spans.get(agent.id) as Span);
       }
-      const hasEnded = !span.attributes["devui.cancelled"] && row.error !== "Interrupted" && row.endMs !== undefined;
-      calls.push({ call, spanId: row.id, name, startMs: row.startMs, hasEnded });
+      const counts = !span.attributes["devui.cancelled"] && row.error !== "Interrupted" && row.endMs !== undefined;
+      if (span.attributes[DEBUG_TAGS.INJECTED]) call.isEdited = true;
+      const traced = { call, spanId: row.id, name, startMs: row.startMs, counts };
+      calls.push(traced);
+      latest.set(`${agent.id} ${row.toolCallId}`, traced);
+    } else if (REPLAY_ATTRIBUTES.AMENDMENT in span.attributes) {
+      const amendment: Amendment = JSON.parse(toText(span.attributes[REPLAY_ATTRIBUTES.AMENDMENT]));
+      const traced = latest.get(`${agentAround(node)?.row.id} ${amendment.toolCallId}`);
+      if (traced) amend(traced, amendment, calls);
     } else if (row.category === "model") foreignPaths.push(outer);
     else if (row.category === "tool" && !row.parentId) throw cannotReplay("it ran a tool alone. Run the tool again.");
     paths.set(node, path);
   }
   return { traced: calls.sort((a, b) => a.startMs - b.startMs), foreignPaths };
+}
+
+export function withResult(call: RecordedCall, { result, arguments: args }: CallEdit): RecordedCall {
+  const edited = { error: undefined, isEdited: true };
+  if (call.kind === "tool") return { ...call, ...edited, arguments: args ?? call.arguments, result };
+  return { ...call, ...edited, reply: [{ type: "text", content: toText(result) }], finishReason: "stop" };
+}
+
+/** Middleware may have put spans of its own in between. */
+const agentAround = ({ parent }: SpanNode): SpanNode | undefined =>
+  !parent || isOurAgent(parent) ? parent : agentAround(parent);
+
+function amend(traced: TracedCall, { result, error }: Amendment, calls: TracedCall[]): void {
+  const { call } = traced;
+  if (error) traced.call = { ...call, error, isEdited: true };
+  else if (result !== undefined) traced.call = withResult(call, { result });
+  else {
+    // Only the last try counts, also of what happened inside a tool.
+    const inside = calls.slice(calls.indexOf(traced)).filter((other) => other.call.path.startsWith(`${call.path}/`));
+    for (const earlier of [traced, ...(call.kind === "tool" ? inside : [])]) earlier.counts = false;
+  }
 }
 
 /** A caller that sends `traceparent` may put several runs into one trace. */

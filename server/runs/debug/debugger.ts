@@ -50,7 +50,8 @@ export class Debugger {
   }
 
   /** Runs again on today's code, with the recorded replies. */
-  replay(parent: Run, settings: ReplayOptions, { interactive }: Pick<Run, "interactive"> = {}): Promise<Run> {
+  async replay(parent: Run, settings: ReplayOptions, { interactive }: Pick<Run, "interactive"> = {}): Promise<Run> {
+    await this.#expectOurs(parent.entityId);
     const source = record(this.store, parent);
     const recording = settings.onDifference === "live" ? source.recording : offlineRecording(source, settings.tools);
     return this.#start({
@@ -109,11 +110,13 @@ export class Debugger {
     active.worker.debug(runId, { stopId, release });
   }
 
-  async #start({ entityId, parent, origin, interactive, history, input, replay }: Branch): Promise<Run> {
-    const { info } = await this.catalog.acquire(entityId);
-    if (replay && info.framework)
-      throw cannotReplay(`"${entityId}" is built with ${info.framework}, whose calls DevUI cannot answer.`);
+  async #expectOurs(entityId: string): Promise<void> {
+    const { framework } = (await this.catalog.acquire(entityId)).info;
+    if (framework) throw cannotReplay(`"${entityId}" is built with ${framework}, whose calls DevUI cannot answer.`);
+  }
 
+  async #start({ entityId, parent, origin, interactive, history, input, replay }: Branch): Promise<Run> {
+    await (replay ? this.#expectOurs(entityId) : this.catalog.acquire(entityId));
     const conversation = { ...newConversation(entityId), branchOf: parent?.id };
     this.store.transaction(() => {
       this.store.conversations.save(conversation);
@@ -136,8 +139,8 @@ export class Debugger {
   }
 
   #debugFor(run: Run): JobDebug | undefined {
-    const wanted = run.interactive ? this.breakpoints(run.entityId) : [];
-    const breakpoints = wanted.length > 0 ? wanted : undefined;
+    // An empty list too, so that one which is set later reaches the run.
+    const breakpoints = run.interactive ? this.breakpoints(run.entityId) : undefined;
     if (!isReplay(run)) return breakpoints && { breakpoints };
     const { script, settings, events } = this.#replayOf(run);
     return { breakpoints, replay: planOf(script, settings, events) };

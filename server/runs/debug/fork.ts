@@ -3,12 +3,11 @@ import type { CallDetail, CallEdit } from "../../protocol/debug.ts";
 import { Refusal } from "../../protocol/failure.ts";
 import { isObject, type JsonObject, toText } from "../../protocol/json.ts";
 import { extendPath, type RecordedCall, type Recording, toolStep } from "../../protocol/recording.ts";
-import type { TracedCall } from "./calls.ts";
+import { type TracedCall, withResult } from "./calls.ts";
 import type { Source } from "./record.ts";
 
 /** What a replay is served from. */
-export interface Script extends Pick<Recording, "answers"> {
-  calls: (RecordedCall & { isEdited?: boolean })[];
+export interface Script extends Pick<Recording, "calls" | "answers"> {
   /** Of the call at which a fork goes live. */
   forkPath?: string;
 }
@@ -47,7 +46,7 @@ export function forkScript(source: Source, spanId: string, edit: CallEdit): Scri
     const isAround = call.kind === "tool" && path.startsWith(`${call.path}/`);
     const isInside = call.path.startsWith(`${path}/`) && entry.startMs >= target.startMs;
     if (entry === target && edit.result !== undefined) calls.push(withResult(call, edit));
-    if (entry === target || !isEarlier || isAround || isInside || !entry.hasEnded) continue;
+    if (entry === target || !isEarlier || isAround || isInside || !entry.counts) continue;
     calls.push(call);
     if (call.kind === "model") for (const part of call.reply) requested.add(pathOfCall(call.path, part));
   }
@@ -63,12 +62,6 @@ function checkEdit(kind: RecordedCall["kind"], edit: CallEdit): void {
   if (foreign) throw new Refusal(400, "invalid_edit", `A ${kind} call has no ${foreign} to edit.`, foreign);
   if (edit.arguments !== undefined && !isObject(edit.arguments))
     throw new Refusal(400, "invalid_edit", "A tool's arguments are a JSON object.", "arguments");
-}
-
-function withResult(call: RecordedCall, { result, arguments: args }: CallEdit): Script["calls"][number] {
-  const edited = { error: undefined, isEdited: true };
-  if (call.kind === "tool") return { ...call, ...edited, arguments: args ?? call.arguments, result };
-  return { ...call, ...edited, reply: [{ type: "text", content: toText(result) }], finishReason: "stop" };
 }
 
 /** The reply that made the call is changed, so the new arguments are validated, approved and remembered like any. */

@@ -31,7 +31,7 @@ export function record(store: Store, run: Run): Source {
   const recording: Recording = {
     history: store.conversations.historyBefore(run.conversationId, run.id),
     input,
-    calls: traced.filter(({ hasEnded }) => hasEnded).map(({ call }) => call),
+    calls: traced.filter(({ counts }) => counts).map(({ call }) => call),
     answers: answersOf(events),
     route: routeOf(view),
     status: view.status,

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { textMessage } from "../../protocol/message.ts";
 import { pendingRequests } from "../../protocol/run-view.ts";
+import { startCollector } from "../../testing/collector.ts";
 import { branchingWorkflow, DEBUG_ENTITIES, plainAgent } from "../../testing/debug-entities.ts";
 import { answerAndFinish, resultsOf, spentBy, untilOver, wordsOf } from "../../testing/debugging.ts";
 import { Devui } from "../../testing/devui.ts";
@@ -137,6 +138,18 @@ describe("a replay", () => {
     expect(view.debug.differences).toEqual([]);
   });
 
+  it("forwards its spans, and no metrics", async () => {
+    const own = await Devui.start({ files: DEBUG_ENTITIES });
+    onTestFinished(() => own.close());
+    const { run } = await answerAndFinish(own, await own.begin("branching", { value: "tools=1" }), "Ada");
+    const backend = await startCollector();
+    await own.restart("SIGTERM", { env: { OTLP_ENDPOINT: backend.url, OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" } });
+    await untilOver(own, await own.json(`/api/runs/${run.id}/replay`, { tools: "recorded" }));
+    await own.stop();
+    expect(backend.text(/traces/)).toContain("executor.process sign");
+    expect(backend.text(/metrics/)).not.toContain("dataPoints");
+  });
+
   it("does not run an approved tool again on the old approval", async () => {
     const original = await answerAndFinish(devui, await devui.begin("guarded", "tools=1"), true);
     const { view, spent } = await replay(original.run, { tools: "real", onDifference: "live" });
@@ -187,6 +200,35 @@ describe("a replay", () => {
     const { run } = await devui.run("mixed", "tools=1");
     await expect(post(run, "replay")).rejects.toThrow(/409.*get_weather.* calls a model through another library/);
     expect((await replay(run, { tools: "recorded" })).run.status).toBe("completed");
+  });
+
+  const ASK = `const { fetch } = globalThis;
+    const ask = (path, body) => fetch(process.env.OPENAI_BASE_URL + path, { method: "POST", body: JSON.stringify(body) }).then(() => "asked");
+    const askModel = () => ask("/chat/completions?key=k", { model: "m", messages: [{ role: "user", content: "hi" }] });`;
+
+  it("stops where a tool would call a model and leave no span, unless it may go live", async () => {
+    change("direct.ts", ASK + plainAgent({ tool: `{ execute: () => askModel().catch(() => "asked") }` }));
+    const { run } = await devui.run("direct", "tools=1");
+    const { view, spent } = await replay(run);
+    expect([view.status, spent]).toEqual(["cancelled", NOTHING]);
+    expect(view.debug.differences).toMatchObject([
+      { action: "stop", path: expect.stringContaining("get_weather"), url: `${devui.model.url}/chat/completions` },
+    ]);
+    const live = await replay(run, { onDifference: "live" });
+    expect([live.view.status, live.spent.requests]).toEqual(["completed", 1]);
+  });
+
+  it("of a function answers our agents inside it, and never lets it call a model itself", async () => {
+    const wrapper = (before) =>
+      `${ASK} import { agent } from "./plain.ts"; export default async (text) => { ${before}; return (await agent.run(text)).text; };`;
+    change("wrapper.ts", wrapper(""));
+    const { run } = await devui.run("wrapper", "tokens=1");
+    expect(await replay(run)).toMatchObject({ run: { status: "completed" }, spent: NOTHING });
+    change("wrapper.ts", wrapper("await askModel()"));
+    expect(await replay(run)).toMatchObject({ run: { status: "cancelled" }, spent: NOTHING });
+
+    change("bare.ts", `${ASK} export default askModel;`);
+    await expect(post((await devui.run("bare", "hi")).run, "replay")).rejects.toThrow(/409.*no call to answer/);
   });
 
   it("is refused for a run that began at a checkpoint, or ran a tool alone", async () => {

@@ -65,6 +65,7 @@ const TestFile = z.strictObject({
         reply: z.array(replyPart),
         finishReason: z.string().optional(),
         error,
+        isEdited: z.boolean().optional(),
       }),
       z.strictObject({
         kind: z.literal("tool"),
@@ -72,6 +73,7 @@ const TestFile = z.strictObject({
         arguments: z.json(),
         result: z.json().optional(),
         error,
+        isEdited: z.boolean().optional(),
       }),
     ]),
   ),

@@ -17,4 +17,12 @@ export function addAmbient(own: Middleware[], context: Context): Middleware[] {
 /** The name of the middleware that answers calls from a recording. */
 export const REPLAY = "agent-devui.replay";
 
-export const isReplaying = (context: Context): boolean => addAmbient([], context).some(({ name }) => name === REPLAY);
+export interface Replay extends Middleware {
+  /** The user has not chosen to go on live. */
+  readonly isOffline: boolean;
+  /** Ends the run at a request to a model that no middleware sees. */
+  stopAt(url: string): never;
+}
+
+export const replayIn = (context: Context) =>
+  (context.getValue(AMBIENT) as Middleware[] | undefined)?.find(({ name }) => name === REPLAY) as Replay | undefined;

@@ -10,7 +10,7 @@ import { nowMs, toHrTime } from "../telemetry/clock.ts";
 import type { Operation } from "../telemetry/operation.ts";
 import type { AgentTelemetryOptions } from "./options.ts";
 
-export const AGENT_PROVIDER = "microsoft.agent_framework";
+export { AGENT_PROVIDER } from "../../trace/replayable.ts";
 
 const PROVIDER_NAMES = new Map([
   ["azure", "azure.ai.openai"],

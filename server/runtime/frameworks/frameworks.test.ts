@@ -1,4 +1,5 @@
 // What holds for every framework. What is particular to one is tested beside its driver.
+import { createRequire } from "node:module";
 import OpenAI from "openai";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { toText } from "../../protocol/json.ts";
@@ -19,11 +20,17 @@ import { agent } from "./${file}.ts";
 const shout = executor({ id: "shout", run: (response, ctx) => ctx.output(response.text.toUpperCase()) });
 export const workflow = new WorkflowBuilder({ name: "outer", start: agent }).addEdge(agent, shout).build();`;
 
+const OWN_SPAN = `
+import { setTimeout as sleep } from "node:timers/promises";
+const tracer = require(${JSON.stringify(createRequire(import.meta.url).resolve("@opentelemetry/api"))}).trace.getTracer("mine");
+const lookUp = () => tracer.startActiveSpan("look up", async (span) => { await sleep(1); tracer.startSpan("query").end(); span.end(); });`;
+
 describe.each(Object.entries(FRAMEWORKS))("%s", { timeout: 90_000 }, (_name, framework) => {
   const files = {
     "plain.ts": framework.source(),
     "asks.ts": framework.source({ needsApproval: true }),
     "throws.ts": framework.source({ execute: 'throw new RangeError("no such city");' }),
+    "nests.ts": `${OWN_SPAN}${framework.source({ execute: "await sleep(5); await lookUp(); return 1;" })}`,
     "flow.ts": workflowOf("plain"),
     "asking-flow.ts": workflowOf("asks"),
   };
@@ -91,6 +98,16 @@ describe.each(Object.entries(FRAMEWORKS))("%s", { timeout: 90_000 }, (_name, fra
     }
   });
 
+  test("the spans that a tool makes go under its own call", async () => {
+    const { run } = await devui.run("nests", "tools=1 parallel=2");
+    const rows = await rowsOf(devui, run.traceId);
+    const parentsOf = (name) => rows.flatMap((row) => (row.name === name ? row.parentId : [])).sort();
+    const idsOf = (isWanted) => rows.flatMap((row) => (isWanted(row) ? row.id : [])).sort();
+    expect(parentsOf("query")).toHaveLength(2);
+    expect(parentsOf("query")).toEqual(idsOf(({ name }) => name === "look up"));
+    expect(parentsOf("look up")).toEqual(idsOf(({ category }) => category === "tool"));
+  });
+
   test("a failing model fails the run, and a failing tool only its call", async () => {
     const failed = await devui.run("plain", "status=400");
     expect(failed.view).toMatchObject({
@@ -137,12 +154,14 @@ describe.each(Object.entries(FRAMEWORKS))("%s", { timeout: 90_000 }, (_name, fra
     );
   });
 
-  test("a replay stops rather than reach the real model", async () => {
+  test("a replay reaches the real model only when it may go live", async () => {
     const { run } = await devui.run("flow", "tokens=2");
     const { requests } = devui.model.stats;
     const reply = await (await devui.fetch(`/api/runs/${run.id}/replay`, { json: {} })).json();
     expect((reply.error ?? (await devui.until(reply)).view.error).message).toContain("cannot be replayed");
     expect(devui.model.stats.requests).toBe(requests);
+    const live = await devui.until(await devui.json(`/api/runs/${run.id}/replay`, { onDifference: "live" }));
+    expect([live.run.status, devui.model.stats.requests]).toEqual(["completed", requests + 1]);
   });
 
   test("a tool runs alone, with a trace of its own", async () => {

@@ -2,7 +2,7 @@ import { trace } from "@opentelemetry/api";
 import { appendEvent, type RunEvent } from "../../protocol/events.ts";
 import { addUsage, type Usage } from "../../protocol/usage.ts";
 import { abortable, withOwnSignal } from "../abort.ts";
-import { isReplaying } from "../agent/ambient.ts";
+import { replayIn } from "../agent/ambient.ts";
 import { AGENT_PROVIDER, MessageRecorder, usageAttributes } from "../agent/gen-ai.ts";
 import { Telemetry } from "../telemetry/telemetry.ts";
 import { type Driver, type DriverTurn, type Ending, repliesIn } from "./driver.ts";
@@ -16,9 +16,9 @@ export async function takeTurn(
   const telemetry = new Telemetry();
   const { framework } = driver.info;
   // Its calls pass no middleware of ours, so they would reach the real model and tools.
-  if (framework && isReplaying(telemetry.context)) {
+  if (framework && replayIn(telemetry.context)?.isOffline) {
     throw new TypeError(
-      `"${given.name}" is made with ${framework}, whose calls cannot be replayed. Run it again instead.`,
+      `"${given.name}" is made with ${framework}, whose calls cannot be replayed. Choose to go on live, or run it again.`,
     );
   }
   const isTraced = telemetry.panel !== undefined || trace.getActiveSpan()?.isRecording();

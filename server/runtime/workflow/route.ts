@@ -6,7 +6,7 @@ import { type Delivery, untilAborted } from "./invoke.ts";
 import { attempt, type MaybeAsync } from "./maybe-async.ts";
 import { type Outcome, Routing } from "./routing.ts";
 import type { WorkflowScope } from "./scope.ts";
-import { DELIVERIES, linksTo } from "./spans.ts";
+import { DELIVERIES, linksTo, measure } from "./spans.ts";
 
 /** Takes one message through one edge group. Its span ends before any target starts. */
 export function route(scope: WorkflowScope, group: EdgeGroup, envelope: Envelope): MaybeAsync<Delivery[]> {
@@ -23,7 +23,7 @@ export function route(scope: WorkflowScope, group: EdgeGroup, envelope: Envelope
   });
   const close = (outcome: Outcome): Delivery[] => {
     const [status, deliveries] = typeof outcome === "string" ? [outcome, []] : ["delivered", outcome];
-    const { span, telemetry } = operation;
+    const { span } = operation;
     span.setAttribute("edge_group.delivered", status === "delivered");
     span.setAttribute("edge_group.delivery_status", status);
     if (deliveries.length > 0)
@@ -36,7 +36,7 @@ export function route(scope: WorkflowScope, group: EdgeGroup, envelope: Envelope
       "edge_group.type": group.type,
       "edge_group.delivery_status": status,
     };
-    telemetry.measure(DELIVERIES, 1, labels, operation.context);
+    measure(operation, DELIVERIES, 1, labels);
     operation.end();
     return deliveries;
   };

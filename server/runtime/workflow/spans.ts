@@ -2,6 +2,7 @@ import { type Attributes, INVALID_SPAN_CONTEXT, isSpanContextValid, type Link, t
 import type { SpanIds } from "../../protocol/checkpoint.ts";
 import { toFailure } from "../../protocol/failure.ts";
 import { DEVUI } from "../../protocol/workflow.ts";
+import { replayIn } from "../agent/ambient.ts";
 import { nowMs } from "../telemetry/clock.ts";
 import { type InstrumentDefinition, secondsHistogram } from "../telemetry/instruments.ts";
 import { Operation } from "../telemetry/operation.ts";
@@ -76,5 +77,11 @@ export function failWithEvent(operation: Operation, error: unknown, event: strin
 
 export function measureDuration(operation: Operation, instrument: InstrumentDefinition, attributes: Attributes): void {
   if (operation.errorType) attributes["error.type"] = operation.errorType;
-  operation.telemetry.measure(instrument, operation.elapsedSeconds, attributes, operation.context);
+  measure(operation, instrument, operation.elapsedSeconds, attributes);
+}
+
+/** A replay takes no real time, and its traffic is not the workflow's. */
+export function measure(operation: Operation, instrument: InstrumentDefinition, value: number, attributes: Attributes) {
+  const { telemetry, context } = operation;
+  if (!replayIn(telemetry.context)) telemetry.measure(instrument, value, attributes, context);
 }

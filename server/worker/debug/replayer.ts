@@ -4,9 +4,10 @@ import { type Change, DEBUG_TAGS, type DebugEvent, type Difference, type ReplayP
 import { toJson } from "../../protocol/json.ts";
 import { extendPath, questionOf, type RecordedRequest, toolStep } from "../../protocol/recording.ts";
 import { PATH_SEPARATOR } from "../../protocol/workflow.ts";
-import { REPLAY } from "../../runtime/agent/ambient.ts";
-import type { ChatCall, ExecutorCall, Middleware, ToolInvocation } from "../../runtime/agent/middleware.ts";
+import { REPLAY, type Replay } from "../../runtime/agent/ambient.ts";
+import type { ChatCall, ExecutorCall, ToolInvocation } from "../../runtime/agent/middleware.ts";
 import { Mask, requestChanges, valueChanges } from "../../trace/changes.ts";
+import { guardFetch } from "./model-guard.ts";
 import { editRequest, requestOf } from "./request.ts";
 import { type Call, restoring, standIn, tag } from "./stand-in.ts";
 
@@ -20,8 +21,9 @@ const isInjected = ({ attributes }: Call) => attributes?.[DEBUG_TAGS.INJECTED];
 const lastStep = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 /** Answers a job's calls from a recording. A call that it cannot answer reaches a model only if the plan says so. */
-export class Replayer implements Middleware {
+export class Replayer implements Replay {
   readonly name = REPLAY;
+  readonly isOffline: boolean;
   /** The calls that are left, by kind and path. */
   readonly #left = new Map<string, Planned[]>();
   readonly #reported = new Set<string>();
@@ -35,6 +37,8 @@ export class Replayer implements Middleware {
   ) {
     this.#mask = new Mask(plan.mask);
     this.#isLive = plan.isLive;
+    this.isOffline = plan.onDifference !== "live" && !plan.fork;
+    guardFetch();
     for (const call of plan.calls) {
       const key = `${call.kind} ${call.path}`;
       if (!this.#left.get(key)?.push(call)) this.#left.set(key, [call]);
@@ -53,6 +57,14 @@ export class Replayer implements Middleware {
     return isInjected(call) ? next() : restoring(call, () => this.#tool(call, next));
   }
 
+  stopAt(url: string): never {
+    const place = { kind: "model", path: paths.getStore() ?? "", url } as const;
+    const difference: Difference = { ...place, id: randomUUID(), action: "stop", isUnrecorded: true, changes: [] };
+    this.emit({ type: "call_differs", difference });
+    this.endRun();
+    throw new DOMException("The replay stopped before a model call.", "AbortError");
+  }
+
   #chat(call: ChatCall, next: Next): Promise<void> {
     const path = pathTo(call.agentName);
     const isLive = this.#settle(call, "model", path, this.#matchRequest(path, requestOf(call)));
@@ -67,11 +79,13 @@ export class Replayer implements Middleware {
     const mustNotRun = approved.some((other) => this.#mask.show(other) === question);
     const args = toJson(call.args);
     const match = best(this.#candidates("tool", path), (recorded) =>
-      recorded.kind === "tool" ? valueChanges("arguments", recorded.arguments, args, this.#mask) : [],
+      recorded.kind === "tool" && !recorded.isEdited
+        ? valueChanges("arguments", recorded.arguments, args, this.#mask)
+        : [],
     );
 
-    // An agent that serves as a tool has recorded replies of its own.
-    const runsAnyway = tools === "real" || (call.tool.runsAgent && !fork);
+    // An agent that serves as a tool has recorded replies of its own. No tool would give what was written by hand.
+    const runsAnyway = (tools === "real" || (call.tool.runsAgent && !fork)) && !match?.recorded.isEdited;
     if (mustNotRun || !runsAnyway) this.#settle(call, "tool", path, match, mustNotRun);
     else if (match) this.#consume(match.recorded, { isReplayed: false });
     return paths.run(path, next);
@@ -80,7 +94,7 @@ export class Replayer implements Middleware {
   /** Decides what becomes of a call. True when it goes on live. */
   #settle(call: Call, kind: Planned["kind"], path: string, match?: Match, mustNotRun = false): boolean {
     const { onDifference, fork } = this.plan;
-    const mayGoLive = (onDifference === "live" || fork !== undefined) && !mustNotRun;
+    const mayGoLive = !this.isOffline && !mustNotRun;
     const isSame = match?.changes.length === 0;
     const canKeep = match && (isSame || onDifference === "keep" || (onDifference === "live" && mustNotRun));
     const action = canKeep ? "keep" : mayGoLive ? "live" : "stop";

@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
+  type Amendment,
   type Breakpoint,
   type CallDetail,
   type CallEdit,
   DEBUG_TAGS,
   type DebugCommand,
   type DebugEvent,
+  REPLAY_ATTRIBUTES,
   type Release,
 } from "../../protocol/debug.ts";
 import { toFailure } from "../../protocol/failure.ts";
@@ -79,7 +81,8 @@ export class Stopper implements Middleware {
     this.#isStepping = false;
     const { kind, name } = identityOf(call);
     const title = `breakpoint ${when === "error" ? "on error in" : when} ${kind} ${name}`;
-    return new Telemetry().start(title, { attributes: { [DEBUG_TAGS.WAITING]: true } }).run(async () => {
+    const operation = new Telemetry().start(title, { attributes: { [DEBUG_TAGS.WAITING]: true } });
+    return operation.run(async () => {
       // A refused edit is asked for again under the same id, so the form keeps what was typed.
       const id = randomUUID();
       for (let problem: string | undefined; ; ) {
@@ -100,6 +103,8 @@ export class Stopper implements Middleware {
         }
         this.#isStepping ||= release.action !== "continue";
         if (release.delayMs) await sleep(release.delayMs, undefined, { signal: call.signal });
+        if (when !== "before")
+          operation.setContent(REPLAY_ATTRIBUTES.AMENDMENT, () => JSON.stringify(amendmentOf(call, release)));
         return release;
       }
     });
@@ -107,6 +112,14 @@ export class Stopper implements Middleware {
 }
 
 const injected = (message: string) => ({ type: "InjectedFailure", message });
+
+function amendmentOf(call: Call, { action, fail, edit }: Release): Amendment | undefined {
+  if ("executorId" in call) return undefined;
+  const toolCallId = "tool" in call ? call.call.id || "unknown" : undefined;
+  if (fail) return { toolCallId, error: injected(fail) };
+  if (action === "retry") return { toolCallId };
+  return edit?.result === undefined ? undefined : { toolCallId, result: edit.result };
+}
 
 /** Makes the call, or answers it as the release says. */
 async function attempt(call: Call, next: Next, { fail, edit }: Partial<Release> = {}): Promise<void> {

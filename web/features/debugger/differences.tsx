@@ -1,6 +1,5 @@
 import { FileDiff } from "lucide-react";
-import type { DebugView, Difference } from "../../../server/protocol/debug.ts";
-import { describeCall } from "../../../server/protocol/recording.ts";
+import { type DebugView, type Difference, describeUnrecorded } from "../../../server/protocol/debug.ts";
 import type { Run } from "../../../server/protocol/run.ts";
 import { Button } from "../../ui/button.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
@@ -10,9 +9,9 @@ import { TextDiff } from "../../ui/text-diff.tsx";
 import { WaitingCard } from "../../ui/waiting-card.tsx";
 import { replay, useBranch } from "./actions.ts";
 
-export function Changes({ difference: { kind, path, changes, isUnrecorded } }: { difference: Difference }) {
-  if (isUnrecorded)
-    return <p className="wrap-anywhere text-muted">The recording does not hold this {describeCall({ kind, path })}.</p>;
+export function Changes({ difference }: { difference: Difference }) {
+  const { path, changes, isUnrecorded } = difference;
+  if (isUnrecorded) return <p className="wrap-anywhere text-muted">{describeUnrecorded(difference)}.</p>;
   return changes.map((change) => (
     <div key={change.field} className="flex flex-col gap-1">
       <p className="section-title wrap-anywhere">

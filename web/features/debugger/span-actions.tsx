@@ -4,6 +4,7 @@ import { CircleDot, GitFork } from "lucide-react";
 import { useState } from "react";
 import { type Breakpoint, type CallDetail, DEBUG_TAGS } from "../../../server/protocol/debug.ts";
 import { DEVUI, PATH_SEPARATOR } from "../../../server/protocol/workflow.ts";
+import { isOurCall } from "../../../server/trace/replayable.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
 import { api } from "../../api/client.ts";
 import { useRun } from "../../state/use-run.ts";
@@ -18,11 +19,12 @@ import { useBreakpoints } from "./breakpoints.tsx";
 import { type Draft, editOf } from "./call-draft.ts";
 import { InputEditor, ResultEditor } from "./call-editor.tsx";
 import { Changes } from "./differences.tsx";
+import { useCanReplay, useIsOurs } from "./use-is-ours.ts";
 
-export function ForkButton({ trace: { run }, node: { row, parent } }: SpanActionProps) {
+export function ForkButton({ trace, node }: SpanActionProps) {
+  const { run } = trace;
   const [isOpen, setOpen] = useState(false);
-  const isCall = (row.category === "model" || row.category === "tool") && parent?.row.category === "agent";
-  if (!run || !isCall) return null;
+  if (!useCanReplay(trace) || !run || !isOurCall(node)) return null;
   return (
     <>
       <Button
@@ -34,7 +36,7 @@ export function ForkButton({ trace: { run }, node: { row, parent } }: SpanAction
       >
         Fork
       </Button>
-      {isOpen && <ForkDialog runId={run.id} spanId={row.id} onClose={() => setOpen(false)} />}
+      {isOpen && <ForkDialog runId={run.id} spanId={node.row.id} onClose={() => setOpen(false)} />}
     </>
   );
 }
@@ -71,17 +73,20 @@ function ForkDialog({ runId, spanId, onClose }: { runId: string; spanId: string;
   );
 }
 
-function breakpointAt({ row, parent }: SpanNode): Breakpoint | undefined {
-  if (row.category === "model") return { when: "before", kind: "model", name: parent?.row.subject };
-  if (row.category === "tool") return { when: "before", kind: "tool", name: row.subject };
+function breakpointAt(node: SpanNode): Breakpoint | undefined {
+  const { row, parent } = node;
+  if (isOurCall(node)) {
+    const isModel = row.category === "model";
+    return { when: "before", kind: isModel ? "model" : "tool", name: (isModel ? parent?.row : row)?.subject };
+  }
   const name = [row.tags?.[DEVUI.WORKFLOW_PATH], row.subject].filter(Boolean).join(PATH_SEPARATOR);
   return row.category === "executor" ? { when: "before", kind: "executor", name } : undefined;
 }
 
-export function BreakpointButton({ trace: { run }, node }: SpanActionProps) {
-  const { has, toggle } = useBreakpoints(run?.entityId);
+export function BreakpointButton({ trace, node }: SpanActionProps) {
+  const { has, toggle } = useBreakpoints(trace.run?.entityId);
   const point = breakpointAt(node);
-  if (!run || !point) return null;
+  if (!useIsOurs(trace) || !point) return null;
   return (
     <IconButton
       size="sm"

@@ -16,17 +16,19 @@ import type { TraceActionProps } from "../debug/trace-actions.tsx";
 import { ActionDialog, RefusalDialog } from "./action-dialog.tsx";
 import { replay, runPath, sourceOf, useBranch, useReplayOptions } from "./actions.ts";
 import { useReplayOnSave } from "./entity-controls.tsx";
+import { useCanReplay } from "./use-is-ours.ts";
 
 const CHOICES: { [Key in keyof ReplayOptions]: [heading: string, labels: Record<ReplayOptions[Key], string>] } = {
   tools: ["Tools", { real: "Run them for real", recorded: "Use the recorded results" }],
   onDifference: ["Where a request differs", { stop: "Stop", keep: "Keep the recorded reply", live: "Go on live" }],
 };
 
-export function ReplayButton({ trace: { run }, isPage }: TraceActionProps) {
+export function ReplayButton({ trace, isPage }: TraceActionProps) {
+  const { run } = trace;
   const options = useReplayOptions();
   const watched = useReplayOnSave((state) => state.runId);
   const branch = useBranch();
-  if (!run?.traceId) return null;
+  if (!useCanReplay(trace) || !run) return null;
   const runId = sourceOf(run);
   return (
     <div className="mr-1 flex">
@@ -82,9 +84,10 @@ export function ReplayButton({ trace: { run }, isPage }: TraceActionProps) {
   );
 }
 
-export function SaveTestButton({ trace: { run } }: TraceActionProps) {
+export function SaveTestButton({ trace }: TraceActionProps) {
+  const { run } = trace;
   const [isOpen, setOpen] = useState(false);
-  if (!run?.traceId) return null;
+  if (!useCanReplay(trace) || !run) return null;
   return (
     <>
       <IconButton
