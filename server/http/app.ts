@@ -75,7 +75,7 @@ export async function buildApp(services: Services): Promise<App> {
   openApiRoutes(app);
   installGate(app, services.settings);
   if (services.settings.mode === "user") limitRequests(app);
-  installErrorHandling(app);
+  installErrorHandling(app, services.settings);
   acceptOnlyJson(app);
   for (const addRoutes of ROUTES) addRoutes(app, services);
   if (services.settings.uiEnabled) pageRoutes(app);

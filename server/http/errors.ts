@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { type ErrorBody, Refusal } from "../protocol/failure.ts";
 import { TooMany } from "../runs/quota.ts";
-import type { App } from "./services.ts";
+import { isLostBrowser, sendApp } from "./routes/pages.ts";
+import type { App, HttpSettings } from "./services.ts";
 import { apology } from "./visitor.ts";
 
 const MAX_DRAINED_BYTES = 256 * 2 ** 20;
@@ -49,8 +50,10 @@ export function sendError(error: FastifyError, request: FastifyRequest, reply: F
 }
 
 /** Every error leaves in OpenAI's shape. */
-export function installErrorHandling(app: App): void {
-  app.setNotFoundHandler(({ method, url }) => {
+export function installErrorHandling(app: App, settings?: HttpSettings): void {
+  app.setNotFoundHandler((request, reply) => {
+    if (settings && isLostBrowser(request, settings)) return sendApp(request, reply.code(404));
+    const { method, url } = request;
     throw new Refusal(404, "not_found", `There is no route ${method} ${url.split("?")[0]}.`);
   });
   app.setErrorHandler(sendError);

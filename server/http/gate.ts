@@ -3,6 +3,7 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { Refusal } from "../protocol/failure.ts";
 import { TOKEN_PROTOCOL_PREFIX, VISITOR_HEADER, VISITOR_PROTOCOL_PREFIX } from "../protocol/meta.ts";
 import { isAllowedHost, isOwnOrigin } from "./hosts.ts";
+import { isLostBrowser } from "./routes/pages.ts";
 import type { App, HttpSettings } from "./services.ts";
 
 const SECURITY_HEADERS = {
@@ -36,7 +37,8 @@ export function installGate(app: App, settings: HttpSettings): void {
         `The host "${host}" is not allowed. To allow it, start with --allowed-host.`,
       );
     }
-    const access = request.routeOptions.config.access ?? (request.is404 ? "visitor" : "developer");
+    const fallback = isLostBrowser(request, settings) ? "public" : request.is404 ? "visitor" : "developer";
+    const access = request.routeOptions.config.access ?? fallback;
     const isCrossOrigin = checkOrigin(request, reply, settings, access === "public");
     if (isCrossOrigin && request.method === "OPTIONS") return void reply.code(204).send();
     if (access === "public") return done();

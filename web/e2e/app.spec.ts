@@ -218,3 +218,13 @@ test.describe("user mode on a phone", () => {
     expect(paths.filter((path) => path.startsWith("/api"))).toEqual([]);
   });
 });
+
+test("an unknown address gets the app's own page, and an API client still gets JSON", async ({ page, launch }) => {
+  const devui = await launch();
+  const response = await page.goto(devui.link("/no/such/page"));
+  expect(response?.status()).toBe(404);
+  await page.getByRole("link", { name: "Go to the start page" }).click();
+  await expect(page.getByText("There is no page at this address")).toBeHidden();
+  expect((await (await devui.fetch("/no/such/page")).json()).error.code).toBe("not_found");
+  expect((await fetch(`${devui.url}/v1/entities`, { headers: { accept: "text/html" } })).status).toBe(401);
+});
