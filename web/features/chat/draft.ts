@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import { type Mode, maxBodyBytes } from "../../../server/protocol/meta.ts";
 import type { StartRun } from "../../../server/protocol/requests.ts";
+import { baseUrl } from "../../api/base.ts";
 import { formatBytes } from "../../ui/format.ts";
 
 export interface Draft {
@@ -10,11 +11,24 @@ export interface Draft {
 
 export const EMPTY_DRAFT: Draft = { text: "", files: [] };
 
+const STORAGE_KEY = `devui.drafts:${baseUrl.pathname}`;
+/** Storage is small, and is written at each key press. */
+const MAX_KEPT_LENGTH = 100_000;
+
 /** Base64 grows a file by a third, and the text needs room too. */
 const maxFileBytes = (mode: Mode): number => (maxBodyBytes(mode) * 3) / 4 - 1024 ** 2;
 
 /** One per entity, so that looking at something else loses nothing. */
-const useDrafts = create<Map<string, Draft>>(() => new Map());
+const useDrafts = create<Map<string, Draft>>(() => {
+  const texts: [string, string][] = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]");
+  return new Map(texts.map(([entityId, text]) => [entityId, { text, files: [] }]));
+});
+
+// The text outlives a refresh of its tab.
+useDrafts.subscribe((drafts) => {
+  const texts = [...drafts].map(([entityId, { text }]) => [entityId, text.length > MAX_KEPT_LENGTH ? "" : text]);
+  sessionStorage.setItem(STORAGE_KEY, JSON.stringify(texts));
+});
 
 export const useDraft = (entityId: string): Draft => useDrafts((drafts) => drafts.get(entityId) ?? EMPTY_DRAFT);
 
