@@ -1,5 +1,6 @@
+import { wordsIn } from "./chat-question.ts";
 import { toText } from "./json.ts";
-import { type Message, type Part, type ToolCall, type ToolResult, toolCallsOf } from "./message.ts";
+import { type Message, type Part, type ToolCall, type ToolResult, textMessage, toolCallsOf } from "./message.ts";
 import type { Item, ItemOf, RunView } from "./run-view.ts";
 
 /** What a chat run adds to its conversation. Calls that got no result stay open; see `closeCalls`. */
@@ -19,6 +20,11 @@ export function messagesOf(view: RunView): Message[] {
   };
 
   for (const item of view.items) {
+    const words = item.kind === "request" && wordsIn(item);
+    if (words) {
+      closeReply();
+      messages.push(textMessage("user", words));
+    }
     const part = partOf(item);
     if (!part) continue;
     const isNextReply = calls.some((call) => call.result) && (item.kind !== "tool" || item.batch !== calls[0].batch);

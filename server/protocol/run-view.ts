@@ -35,6 +35,8 @@ export interface RunView {
   error?: Failure;
   startedAt?: number;
   haltedAt?: number;
+  /** The time between each pause and its answer. */
+  waitedMs: number;
   debug?: DebugView;
 }
 
@@ -45,6 +47,7 @@ export const emptyRun = (): RunView => ({
   cycleStart: 0,
   superstep: 0,
   usage: {},
+  waitedMs: 0,
 });
 
 /** The one reducer. Items that did not change keep their identity. */
@@ -84,6 +87,7 @@ function apply(view: RunView, event: RunEvent): void {
       break;
     case "run_resumed":
       view.status = "running";
+      view.waitedMs += event.at - (view.haltedAt ?? event.at);
       view.haltedAt = undefined;
       view.cycleStart = view.items.length;
       for (const [id, answer] of Object.entries(event.answers)) {
@@ -96,6 +100,8 @@ function apply(view: RunView, event: RunEvent): void {
       }
       break;
     case "run_halted":
+      // A paused run that is stopped has waited until now.
+      view.waitedMs += event.at - (view.haltedAt ?? event.at);
       view.status = event.status;
       view.error = event.error;
       view.haltedAt = event.at;

@@ -72,6 +72,8 @@ test("switching entity mid-stream carries nothing over, and keeps the draft", as
   await page.getByRole("link", { name: /script:/ }).click();
   await expect(chat.getByText("First and last", { exact: true })).toBeVisible();
   await expect(messageBoxOf(page)).toHaveValue("unsent");
+  await page.reload();
+  await expect(messageBoxOf(page)).toHaveValue("unsent");
 });
 
 test("a turn shows how long its run took, also after a refresh", async ({ page }) => {
@@ -95,6 +97,7 @@ test("a tool waits for approval, across a refresh", async ({ page }) => {
   await question.getByRole("button", { name: "Approve" }).click();
   await expect(chat.getByText("Refunded", { exact: true })).toBeVisible();
   await expect(question).toBeHidden();
+  await expect(chat).toContainText(/s \([\d.]+ m?s waiting for you\)/);
 });
 
 test("a failed tool marks its run, and a failed model keeps its text and gives the cause", async ({ page }) => {

@@ -212,7 +212,6 @@ test("the samples that ask a person run to their end through their forms", async
   await send(page, "I need a flight to Lisbon");
   await expect(item(page, "front_desk to flights, delivered")).toBeVisible();
   await expect(item(page, /^flights, Waiting for an answer/)).toBeVisible();
-  // An empty answer ends the handoff.
-  await answer.click();
+  await page.getByRole("button", { name: "End conversation" }).click();
   await expect(item(page, /^flights, Completed, 2×/)).toBeVisible();
 });

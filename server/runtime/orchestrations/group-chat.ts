@@ -11,6 +11,7 @@ import {
   type Review,
   rosterOf,
   seat,
+  seatNamed,
   star,
   type Team,
   type TeamOptions,
@@ -63,7 +64,8 @@ export function groupChat({
     const decision = objectIn(await consult(selectSpeaker, conversation, prompt, ctx));
     if (!decision)
       throw new TypeError(`"${selectSpeaker.name}" was asked for the next speaker, and did not answer with JSON.`);
-    if (decision.terminate !== true) return { speaker: String(decision.next_speaker) };
+    const name = String(decision.next_speaker);
+    if (decision.terminate !== true) return { speaker: seatNamed(seats, name)?.id ?? name };
     return { closing: String(decision.final_message || decision.reason || "The group chat has ended.") };
   }
 

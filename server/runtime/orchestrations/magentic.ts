@@ -4,7 +4,7 @@ import { chatMessages, spoken } from "../workflow/conversation.ts";
 import { defineExecutor, type ExecutorContext } from "../workflow/executor.ts";
 import { WorkflowBuildError } from "../workflow/graph.ts";
 import { ledgerIn, PROMPTS, type ProgressLedger } from "./magentic-manager.ts";
-import { checkParticipants, consult, rosterOf, seat, star, type Team, type TeamOptions } from "./team.ts";
+import { checkParticipants, consult, rosterOf, seat, seatNamed, star, type Team, type TeamOptions } from "./team.ts";
 
 export interface MagenticOptions extends TeamOptions {
   participants: AgentLike[];
@@ -84,8 +84,12 @@ export function magentic(options: MagenticOptions): Team {
     const isStalled = !ledger || ledger.is_in_loop.answer || !ledger.is_progress_being_made.answer;
     if (!ledger || count(ctx, "stalls", isStalled ? 1 : -1) > maxStalls) return startOver(conversation, ctx);
 
-    const speaker = ledger.next_speaker.answer;
-    if (!seats.some(({ id }) => id === speaker)) return finish();
+    const speaker = seatNamed(seats, ledger.next_speaker.answer);
+    if (!speaker) {
+      const message = `"${manager.name}" chose "${ledger.next_speaker.answer}", who is not in the team, so the work ends here.`;
+      ctx.agentOptions.onEvent({ type: "warning", message });
+      return finish();
+    }
     ctx.send({ conversation: [...conversation, fromManager(ledger.instruction_or_question.answer)] }, { to: speaker });
   }
 
@@ -93,7 +97,7 @@ export function magentic(options: MagenticOptions): Team {
     id: "magentic_orchestrator",
     type: "MagenticOrchestrator",
     input: chatMessages,
-    answer: textAnswer("Leave it empty to approve the plan, or say what to change"),
+    answer: textAnswer("review", "Leave it empty to approve the plan, or say what to change"),
     async run(conversation: Message[], ctx) {
       ctx.ownState.delete("resetsInARow");
       if (ctx.ownState.has("task")) return direct(conversation, ctx);

@@ -1,6 +1,17 @@
 import { describe, expect, it } from "vitest";
 import { call, replies, say } from "../../testing/replies.ts";
-import { Agent, concurrent, groupChat, handoff, magentic, sequential, textOf } from "../index.ts";
+import {
+  Agent,
+  agentExecutor,
+  concurrent,
+  executor,
+  groupChat,
+  handoff,
+  magentic,
+  sequential,
+  textOf,
+  WorkflowBuilder,
+} from "../index.ts";
 
 const agent = (name, ...script) =>
   new Agent({ name, model: replies(...script.map((reply) => (typeof reply === "string" ? say(reply) : reply))) });
@@ -135,4 +146,23 @@ describe("magentic", () => {
       "keeps planning",
     );
   });
+});
+
+it.each([
+  ["full", ["user> task", "user> a: one", "user> b: two"]],
+  ["last_agent", ["user> a: one", "user> b: two"]],
+])("an agent after a fan-in hears the %s context of each branch, once", async (context, heard) => {
+  const start = executor({ id: "start", run: (text, ctx) => ctx.send(text) });
+  const [a, b, judge] = [agent("a", "one"), agent("b", "two"), agent("judge", "both")];
+  const builder = new WorkflowBuilder({ start }).addFanOut(start, [a, b]);
+  await builder.addFanIn([a, b], agentExecutor(judge, { context })).build().run("task");
+  expect(heardBy(judge)).toEqual(heard);
+});
+
+it("a speaker who is chosen twice in a row, in any letter case, is not left to follow its own words", async () => {
+  const a = agent("a", "one", "two");
+  const selectSpeaker = agent("chair", '{"terminate": false, "next_speaker": "A"}');
+  const { state } = await groupChat({ participants: [a], selectSpeaker, maxRounds: 2 }).run("task");
+  expect(heardBy(a)).toEqual(["user> task", "assistant> one", "user> Go on."]);
+  expect(state.conversation.map(textOf)).toEqual(["task", "one", "two"]);
 });

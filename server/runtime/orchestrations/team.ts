@@ -63,6 +63,10 @@ export function star(hub: Executor, seats: Executor[], options: TeamOptions, max
 export const rosterOf = (seats: Executor[]): string =>
   seats.map(({ id, description }) => `- ${id}${description ? `: ${description}` : ""}`).join("\n");
 
+/** Models are careless with the case of a name. */
+export const seatNamed = (seats: Executor[], name: string): Executor | undefined =>
+  seats.find(({ id }) => id === name) ?? seats.find(({ id }) => id.toLowerCase() === name.trim().toLowerCase());
+
 /** Asks a manager in private: its tokens count, and its words stay out of the chat. */
 export async function consult(
   manager: AgentLike,

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { CHAT_QUESTION, type ChatQuestion } from "../../protocol/chat-question.ts";
 import { encode } from "../../protocol/codec.ts";
-import type { Message } from "../../protocol/message.ts";
+import { type Message, textMessage } from "../../protocol/message.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { AgentResult } from "../agent/result.ts";
 import { type OutputOf, plainSchema, type Schema } from "../schema.ts";
@@ -13,7 +14,9 @@ import {
   chatInput,
   checkResponse,
   conversationOf,
+  isAgentResponse,
   isRequest,
+  itemsOf,
   responseJsonSchema,
   spoken,
   unheard,
@@ -41,11 +44,15 @@ export interface TurnHooks {
   onReply?(response: AgentResponse, ctx: ExecutorContext, turn: AgentResult): Promise<string | undefined>;
 }
 
-export const textAnswer = (description: string) =>
-  plainSchema<string | null | undefined, string>({ type: "string", description, default: "" }, (value) =>
-    typeof (value ?? "") === "string"
-      ? { value: String(value ?? "").trim() }
-      : { issues: [{ message: "expected text" }] },
+const GO_ON = textMessage("user", "Go on.");
+
+export const textAnswer = (kind: ChatQuestion, description: string) =>
+  plainSchema<string | null | undefined, string>(
+    { type: "string", description, default: "", [CHAT_QUESTION]: kind },
+    (value) =>
+      typeof (value ?? "") === "string"
+        ? { value: String(value ?? "").trim() }
+        : { issues: [{ message: "expected text" }] },
   );
 
 /** An agent as a step. A builder does this itself for a bare agent; call it to pass options. */
@@ -69,14 +76,16 @@ export function hookedAgentExecutor(agent: AgentLike, options: AgentExecutorOpti
   }
 
   function newsIn(input: ChatInput, heard: Message[]): Message[] {
-    if (!isRequest(input)) return conversationOf(input);
-    if ("executorId" in input && context !== "full") {
-      const response = input as AgentResponse;
-      return context === "last_agent" ? response.messages : context(response);
+    const items = itemsOf(input);
+    if (!items.some(isRequest)) return conversationOf(input);
+    const areResponses = items.every(isAgentResponse);
+    if (areResponses && context !== "full") {
+      return items.flatMap((response) => (context === "last_agent" ? response.messages : context(response)));
     }
-    const news = unheard(heard, input.conversation);
+    const conversation = conversationOf(input);
+    const news = unheard(heard, conversation);
     // The very same words again are a new question.
-    return news.length > 0 || !("executorId" in input) ? news : input.conversation.slice(-1);
+    return news.length > 0 || !areResponses ? news : conversation.slice(-1);
   }
 
   async function hear(input: ChatInput, ctx: ExecutorContext): Promise<void> {
@@ -97,6 +106,9 @@ export function hookedAgentExecutor(agent: AgentLike, options: AgentExecutorOpti
 
   async function speak(ctx: ExecutorContext, answers?: Record<string, boolean>): Promise<void> {
     const { ownState } = ctx;
+    // Asked to speak twice in a row. Some models refuse to follow their own words, and others only continue them.
+    if (!answers && ownState.get<Message[]>("history", []).at(-1)?.role === "assistant")
+      remember(ctx, "history", [GO_ON]);
     const history = structuredClone(ownState.get<Message[]>("history", []));
     // The agent's span shows as input what came since its last turn.
     const known = answers ? history.length : history.findLastIndex(({ role }) => role !== "user") + 1;
@@ -166,7 +178,9 @@ export function hookedAgentExecutor(agent: AgentLike, options: AgentExecutorOpti
     offlineModel,
     input: chatInput,
     sends: hooks.onReply ? undefined : plainSchema(responseJsonSchema(outputSchema), checkResponse),
-    answer: textAnswer(review ? "Leave it empty to approve, or say what to change" : "Your reply, or nothing to end"),
+    answer: review
+      ? textAnswer("review", "Leave it empty to approve, or say what to change")
+      : textAnswer("reply", "Your reply, or nothing to end"),
     run: hear,
     async onAnswer(answer, { callId }, ctx) {
       await (callId === undefined ? onWords(answer, ctx) : decide(callId, answer, ctx));

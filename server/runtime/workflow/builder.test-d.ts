@@ -16,6 +16,7 @@ builder.addEdge(undeclared, text, { when: (value) => value.startsWith("a") });
 builder.addEdge(agent, afterAgent, { when: ({ value }) => value.score > 1 });
 builder.addChain([text, agent, afterAgent]).addFanOut(either, [text, count]).addFanIn([text, either], texts);
 builder.addSwitch(text, [{ when: (value) => value.length > 1, to: agent }, { to: builder.build() }]);
+builder.addFanIn([agent, text], agent);
 
 // @ts-expect-error text is not a number
 builder.addEdge(text, count);

@@ -28,7 +28,6 @@ import { validate } from "./validate.ts";
 import { Workflow, type WorkflowExtras } from "./workflow.ts";
 
 export interface WorkflowOptions<Start extends Step = Step> extends WorkflowExtras {
-  name?: string;
   description?: string;
   start: Start;
   /** Supersteps before the run fails. Default 100. */
@@ -110,7 +109,7 @@ export class WorkflowBuilder<Start extends Step = Step> {
       operation.addEvent("build.validation_completed");
       operation.span.setAttributes({ ...workflowAttributes(graph), "workflow.definition": definitionText(graph) });
       operation.addEvent("build.completed");
-      return new Workflow(graph, warnings, { starters, checkpoints });
+      return new Workflow(graph, warnings, { name: this.#options.name, starters, checkpoints });
     } catch (error) {
       failWithEvent(operation, error, "build.error", "build.error");
       throw error;

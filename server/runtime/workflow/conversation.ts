@@ -27,26 +27,35 @@ export interface AgentRequest {
   reset?: boolean;
 }
 
-export type ChatInput = string | Message | Message[] | AgentRequest | AgentResponse;
+type ChatItem = string | Message | AgentRequest | AgentResponse;
+
+/** A fan-in delivers a list of what its sources sent. */
+export type ChatInput = ChatItem | ChatItem[];
 
 const isMessage = (value: unknown): boolean =>
   isObject(value) && typeof value.role === "string" && Array.isArray(value.parts);
 export const isMessages = (value: unknown): value is Message[] => Array.isArray(value) && value.every(isMessage);
-const isChatInput = (value: unknown): value is ChatInput =>
-  typeof value === "string" || isMessage(value) || isMessages(isObject(value) ? value.conversation : value);
+const isChatItem = (value: unknown): boolean =>
+  typeof value === "string" || isMessage(value) || (isObject(value) && isMessages(value.conversation));
+const isChatInput = (value: unknown): value is ChatInput => [value].flat().every(isChatItem);
 
 export const isRequest = (input: ChatInput): input is AgentRequest | AgentResponse =>
   isObject(input) && "conversation" in input;
-export const conversationOf = (input: ChatInput): Message[] =>
-  isRequest(input) ? input.conversation : toMessages(input);
+export const itemsOf = (input: ChatInput): ChatItem[] => (Array.isArray(input) ? input : [input]);
+
+/** Branches began with the same conversation, which is told once. */
+export function conversationOf(input: ChatInput): Message[] {
+  const all: Message[] = [];
+  for (const item of itemsOf(input))
+    all.push(...(isRequest(item) ? unheard(all, item.conversation) : toMessages(item)));
+  return all;
+}
 
 const objectWith = (properties: JsonObject) => ({ type: "object", properties, required: Object.keys(properties) });
 const MESSAGE = objectWith({ role: { type: "string" }, parts: { type: "array" } });
 const MESSAGES = { type: "array", items: MESSAGE };
-const CHAT = {
-  title: "ChatInput",
-  anyOf: [{ type: "string" }, MESSAGE, MESSAGES, objectWith({ conversation: MESSAGES })],
-};
+const ITEMS = [{ type: "string" }, MESSAGE, objectWith({ conversation: MESSAGES })];
+const CHAT = { title: "ChatInput", anyOf: [...ITEMS, { type: "array", items: { anyOf: ITEMS } }] };
 const NOT_CHAT = { issues: [{ message: "expected text, chat messages or an agent's response" }] };
 
 /** As an executor's `input`, it gives the handler a list of messages. At the start, it makes the workflow a chat. */

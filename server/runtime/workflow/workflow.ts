@@ -24,6 +24,7 @@ export interface ResumeOptions extends WorkflowRunOptions {
 }
 
 export interface WorkflowExtras {
+  name?: string;
   starters?: string[];
   checkpoints?: CheckpointSink;
 }
@@ -80,11 +81,12 @@ export class Workflow<Input = Undeclared> {
   }
 
   describe(): EntityInfo {
-    const { name, description, start } = this.graph;
+    const { description, start } = this.graph;
     const inputSchema = start.input ? (jsonSchemaOf(start.input) ?? {}) : { type: "string" };
     return {
       kind: "workflow",
-      name,
+      // Without one, the DevUI shows the name of its file rather than the generated one.
+      name: this.extras.name,
       description,
       starters: this.extras.starters,
       offlineModel: usesOfflineModel(this.graph),

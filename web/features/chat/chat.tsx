@@ -1,13 +1,16 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowUpRight } from "lucide-react";
 import type { ReactNode } from "react";
+import { chatQuestionOf } from "../../../server/protocol/chat-question.ts";
 import type { EntityDetail } from "../../../server/protocol/entity.ts";
+import { useRun } from "../../state/use-run.ts";
 import { EntityIcon } from "../../ui/entity-icon.tsx";
+import { questionForComposer } from "./chat-question.tsx";
 import { Composer } from "./composer.tsx";
 import { attach, type Draft, editDraft, inputOf } from "./draft.ts";
 import { DropZone } from "./drop-zone.tsx";
 import type { OpenConversation } from "./open-conversation.ts";
-import { useStartRun } from "./run-actions.ts";
+import { answerRequest, useStartRun } from "./run-actions.ts";
 import { COLUMN, Thread } from "./thread.tsx";
 
 interface ChatProps {
@@ -20,9 +23,14 @@ interface ChatProps {
 /** The page of an entity that takes messages. */
 export function Chat({ entity, conversation, isCompact }: ChatProps) {
   const startRun = useStartRun();
+  const [latest] = conversation.logs;
+  const question = questionForComposer(useRun(latest?.run.id, latest?.events).view);
   const send = useMutation({
-    mutationFn: async (draft: Draft) =>
-      startRun({ entityId: entity.id, conversationId: conversation.id, input: await inputOf(draft) }),
+    async mutationFn(draft: Draft) {
+      // An answer holds no files, so a message with some starts a new run, which hears the conversation so far.
+      if (question && draft.files.length === 0) await answerRequest(latest.run.id, question.id, draft.text);
+      else await startRun({ entityId: entity.id, conversationId: conversation.id, input: await inputOf(draft) });
+    },
     onError: (_, unsent) =>
       editDraft(entity.id, ({ text, files }) => ({
         text: [unsent.text, text].filter(Boolean).join("\n"),
@@ -34,7 +42,7 @@ export function Chat({ entity, conversation, isCompact }: ChatProps) {
   return (
     <DropZone onFiles={(files) => attach(entity.id, files)}>
       {conversation.id ? (
-        <Thread key={conversation.id} entity={entity} conversation={conversation} />
+        <Thread key={conversation.id} entity={entity} conversation={conversation} hasComposer />
       ) : (
         <Welcome entity={entity} isCompact={isCompact}>
           {starters.map((text) => (
@@ -54,7 +62,8 @@ export function Chat({ entity, conversation, isCompact }: ChatProps) {
       <div className={`${COLUMN} pb-4`}>
         <Composer
           entity={entity}
-          latest={conversation.logs[0]?.run}
+          latest={latest?.run}
+          question={question && chatQuestionOf(question)}
           isSending={send.isPending}
           error={send.error}
           onSend={send.mutate}

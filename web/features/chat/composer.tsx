@@ -1,12 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowUp, FileText, Paperclip, Square, X } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef } from "react";
+import type { ChatQuestion } from "../../../server/protocol/chat-question.ts";
 import type { Entity } from "../../../server/protocol/entity.ts";
 import type { Run } from "../../../server/protocol/run.ts";
 import { useMeta } from "../../state/meta.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { formatBytes } from "../../ui/format.ts";
 import { Notice } from "../../ui/notice.tsx";
+import { WORDING } from "./chat-question.tsx";
 import { attach, type Draft, EMPTY_DRAFT, editDraft, objectionTo, useDraft } from "./draft.ts";
 import { cancelRun } from "./run-actions.ts";
 
@@ -14,6 +16,8 @@ interface ComposerProps {
   entity: Entity;
   /** The conversation's latest run. */
   latest?: Run;
+  /** The kind of question that the next message answers. */
+  question?: ChatQuestion;
   isSending: boolean;
   error: Error | null;
   onSend(draft: Draft): void;
@@ -22,7 +26,7 @@ interface ComposerProps {
 /** Where there is a keyboard on the screen, focus would raise it, and its Enter key is for new lines. */
 const isTouch = () => matchMedia("(pointer: coarse)").matches;
 
-export function Composer({ entity, latest, isSending, error, onSend }: ComposerProps) {
+export function Composer({ entity, latest, question, isSending, error, onSend }: ComposerProps) {
   const draft = useDraft(entity.id);
   const textarea = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
@@ -32,6 +36,7 @@ export function Composer({ entity, latest, isSending, error, onSend }: ComposerP
   const objection = objectionTo(draft.files, useMeta().ui_mode);
   const canSend = !isRunning && !isSending && !objection && (draft.text.trim() !== "" || draft.files.length > 0);
   const problem = objection ?? error?.message ?? (isRunning ? stop.error?.message : undefined);
+  const placeholder = latest?.status === "paused" ? "Answer above, or write to move on" : `Message ${entity.name}`;
 
   const focus = () => isTouch() || textarea.current?.focus();
   // biome-ignore lint/correctness/useExhaustiveDependencies: each conversation opens ready to type in
@@ -60,7 +65,7 @@ export function Composer({ entity, latest, isSending, error, onSend }: ComposerP
         <textarea
           ref={textarea}
           aria-label="Message"
-          placeholder={latest?.status === "paused" ? "Answer above, or write to move on" : `Message ${entity.name}`}
+          placeholder={question ? WORDING[question].placeholder : placeholder}
           rows={1}
           value={draft.text}
           onChange={({ target }) => editDraft(entity.id, () => ({ text: target.value }))}

@@ -1,6 +1,6 @@
 import { Brain } from "lucide-react";
 import { memo, use } from "react";
-import { isObject, type Json, toText, tryParse } from "../../../server/protocol/json.ts";
+import { tryParse } from "../../../server/protocol/json.ts";
 import type { Item, ItemOf } from "../../../server/protocol/run-view.ts";
 import { CodeView, JsonView, ValueView } from "../../ui/code-view.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
@@ -8,6 +8,7 @@ import { Markdown } from "../../ui/markdown/markdown.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { ReadableValue } from "../../ui/readable-value.tsx";
 import type { Entry } from "./arrange.ts";
+import { CustomEvent } from "./custom-event.tsx";
 import { FileView } from "./file-view.tsx";
 import { Latest } from "./latest.tsx";
 import { RequestView } from "./request-view.tsx";
@@ -42,7 +43,7 @@ const ItemView = memo(({ item, isGrowing }: { item: Item; isGrowing: boolean }) 
     case "warning":
       return <Notice tone="warning">{item.message}</Notice>;
     case "raw":
-      return <RawEvent event={item.event} />;
+      return <CustomEvent event={item.event} />;
     case "step":
       return null;
   }
@@ -95,15 +96,5 @@ function Output({ item: { data, intermediate, executorId } }: { item: ItemOf<"ou
         </Disclosure>
       )}
     </section>
-  );
-}
-
-function RawEvent({ event }: { event: Json }) {
-  if (!use(TurnContext).isDeveloper) return null;
-  const name = isObject(event) ? toText(event.type === "custom" ? event.name : event.type) : "";
-  return (
-    <Disclosure summary={`Event ${name}`}>
-      <JsonView value={event} />
-    </Disclosure>
   );
 }

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, MessageCircleQuestion, ShieldQuestion, X } from "lucide-react";
 import { use, useMemo } from "react";
+import { chatQuestionOf, wordsIn } from "../../../server/protocol/chat-question.ts";
 import type { HumanRequest } from "../../../server/protocol/events.ts";
 import { type Json, tryParse } from "../../../server/protocol/json.ts";
 import type { ItemOf } from "../../../server/protocol/run-view.ts";
@@ -12,12 +13,24 @@ import { Notice } from "../../ui/notice.tsx";
 import { ReadableValue } from "../../ui/readable-value.tsx";
 import { WaitingCard } from "../../ui/waiting-card.tsx";
 import { LazySchemaForm } from "../forms/lazy-schema-form.tsx";
+import { EmptyAnswer } from "./chat-question.tsx";
 import { answerRequest } from "./run-actions.ts";
 import { TurnContext } from "./turn-context.ts";
+import { UserText } from "./user-text.tsx";
 
 /** A question to the user: a form while it is open, and a record of the answer afterwards. */
-export function RequestView({ item: { request, answer } }: { item: ItemOf<"request"> }) {
-  const { runId, status, isDeveloper } = use(TurnContext);
+export function RequestView({ item }: { item: ItemOf<"request"> }) {
+  const { request, answer } = item;
+  const { runId, status, isDeveloper, composerRequestId } = use(TurnContext);
+  const isForComposer = request.id === composerRequestId;
+  const words = wordsIn(item);
+  if (words) return <UserText text={words} />;
+  // The agent's own words were the question.
+  if (chatQuestionOf(request) === "reply") {
+    if (isForComposer) return <EmptyAnswer request={request} />;
+    if (answer !== undefined || isOver(status)) return null;
+  }
+
   const isApproval = request.kind === "approval";
   const toolName = isApproval && (isDeveloper ? request.call.name : `“${humanize(request.call.name)}”`);
 
@@ -52,7 +65,9 @@ export function RequestView({ item: { request, answer } }: { item: ItemOf<"reque
   return (
     <WaitingCard icon={Icon} title={title} aside={isDeveloper ? request.executorId : undefined}>
       <Question request={request} />
-      {isApproval || request.schema.type === "boolean" ? (
+      {isForComposer ? (
+        <EmptyAnswer request={request} />
+      ) : isApproval || request.schema.type === "boolean" ? (
         <Choice labels={isApproval ? ["Approve", "Reject"] : ["Yes", "No"]} disabled={disabled} onAnswer={onAnswer} />
       ) : (
         <LazySchemaForm

@@ -21,10 +21,11 @@ export const COLUMN = "mx-auto w-full max-w-3xl px-4 md:px-5";
 interface ThreadProps {
   entity: Entity;
   conversation: OpenConversation;
+  hasComposer?: boolean;
 }
 
 /** The runs of a conversation, oldest at the top. */
-export function Thread({ entity, conversation }: ThreadProps) {
+export function Thread({ entity, conversation, hasComposer }: ThreadProps) {
   const { query } = conversation;
   if (isNotFound(query.error)) {
     const start = (
@@ -34,10 +35,14 @@ export function Thread({ entity, conversation }: ThreadProps) {
     );
     return <EmptyState icon={MessageSquareOff} title="This conversation no longer exists" action={start} />;
   }
-  return query.data ? <Turns entity={entity} conversation={conversation} /> : <QueryFallback query={query} />;
+  return query.data ? (
+    <Turns hasComposer={hasComposer} entity={entity} conversation={conversation} />
+  ) : (
+    <QueryFallback query={query} />
+  );
 }
 
-function Turns({ entity, conversation: { logs, query, selected } }: ThreadProps) {
+function Turns({ entity, conversation: { logs, query, selected }, hasComposer }: ThreadProps) {
   const { ref, isAway, toBottom, reveal } = useStickToBottom();
   const isDeveloper = useIsDeveloper();
   const target = useChatTarget(selected);
@@ -73,6 +78,7 @@ function Turns({ entity, conversation: { logs, query, selected } }: ThreadProps)
                 key={log.run.id}
                 log={log}
                 isWorkflow={entity.kind === "workflow"}
+                hasComposer={hasComposer}
                 isSelected={isSelected}
                 isMarked={isSelected && logs.length > 1}
                 target={isSelected ? target : undefined}

@@ -6,6 +6,8 @@ interface TurnState {
   runId: string;
   status: RunStatus;
   isDeveloper: boolean;
+  /** The open request that the composer answers. */
+  composerRequestId?: string;
   /** What is selected in this turn. */
   target?: Target;
   select(target: Target): void;

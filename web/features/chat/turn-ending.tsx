@@ -41,7 +41,8 @@ export function Ending({ view, isWorkflow }: { view: RunView; isWorkflow: boolea
   if (!isWorkflow) return <Notice>The agent finished without a reply.</Notice>;
   return (
     <Notice title="The workflow finished with no output">
-      {isDeveloper && "No executor called ctx.output(). The graph shows where the last message went."}
+      {isDeveloper &&
+        "No executor passed a result to ctx.output(), or outputFrom leaves it out. The graph shows where the last message went."}
     </Notice>
   );
 }
@@ -55,16 +56,17 @@ function replyOf({ items }: RunView): string {
 
 export function TurnFooter({ run, view }: { run: Run; view: RunView }) {
   const { isDeveloper } = use(TurnContext);
-  const { status, startedAt, haltedAt, usage, items } = view;
+  const { status, startedAt, haltedAt, waitedMs, usage, items } = view;
   const isDone = isOver(status);
   // The notice above has already named the other endings.
   const isNamed = status === "running" || status === "paused" || status === "cancelled";
   // A workflow that called no model has no tokens to be unsure of.
   const usedModel = usage.inputTokens !== undefined || items.some(({ kind }) => kind === "text" || kind === "tool");
+  const waiting = waitedMs > 0 ? ` (${formatDuration(waitedMs)} waiting for you)` : "";
   const facts = [
     isNamed && (view.debug?.stops.length ? "At a breakpoint" : statusLabel(status)),
     isDeveloper && status === "completed" && run.hadErrors && "Recovered from an error",
-    isDeveloper && isDone && startedAt && haltedAt && formatDuration(haltedAt - startedAt),
+    isDeveloper && isDone && startedAt && haltedAt && formatDuration(haltedAt - startedAt) + waiting,
     isDeveloper && status !== "running" && usedModel && formatUsage(usage),
   ].filter(Boolean);
 

@@ -6,18 +6,21 @@ import { useIsDeveloper } from "../../state/meta.ts";
 import { selectRun, type Target } from "../../state/selection.ts";
 import { useRun } from "../../state/use-run.ts";
 import { Boundary } from "../../ui/boundary.tsx";
-import { LiteralText, ReadableValue } from "../../ui/readable-value.tsx";
+import { ReadableValue } from "../../ui/readable-value.tsx";
 import { DebugCards, Lineage } from "../debugger/lazy.tsx";
 import { arrange } from "./arrange.ts";
+import { questionForComposer } from "./chat-question.tsx";
 import { FileView } from "./file-view.tsx";
 import { Entries } from "./item-view.tsx";
 import { Steps } from "./steps.tsx";
 import { TurnContext } from "./turn-context.ts";
 import { Ending, TurnFooter } from "./turn-ending.tsx";
+import { UserText } from "./user-text.tsx";
 
 interface TurnProps {
   log: RunLog;
   isWorkflow: boolean;
+  hasComposer?: boolean;
   /** The debug panel shows this run. */
   isSelected: boolean;
   isMarked: boolean;
@@ -25,43 +28,53 @@ interface TurnProps {
 }
 
 /** One run: what went in, what happened, and how it ended. */
-export const Turn = memo(({ log: { run, events }, isWorkflow, isSelected, isMarked, target }: TurnProps) => {
-  const { view } = useRun(run.id, events);
-  const isDeveloper = useIsDeveloper();
-  const { steps, entries } = useMemo(() => arrange(view.items), [view.items]);
-  const { status } = view;
-  const runId = run.id;
-  const context = useMemo(
-    () => ({ runId, status, isDeveloper, target, select: (target: Target) => selectRun(runId, target) }),
-    [runId, status, isDeveloper, target],
-  );
+export const Turn = memo(
+  ({ log: { run, events }, isWorkflow, hasComposer, isSelected, isMarked, target }: TurnProps) => {
+    const { view } = useRun(run.id, events);
+    const isDeveloper = useIsDeveloper();
+    const { steps, entries } = useMemo(() => arrange(view.items), [view.items]);
+    const { status } = view;
+    const runId = run.id;
+    const composerRequestId = hasComposer ? questionForComposer(view)?.id : undefined;
+    const context = useMemo(
+      () => ({
+        runId,
+        status,
+        isDeveloper,
+        composerRequestId,
+        target,
+        select: (target: Target) => selectRun(runId, target),
+      }),
+      [runId, status, isDeveloper, composerRequestId, target],
+    );
 
-  return (
-    <article
-      aria-label={run.title || "Run"}
-      aria-current={isSelected}
-      aria-busy={status === "running"}
-      // In the capture phase, so that a click on a tool call or a step can go on to narrow the selection.
-      onClickCapture={() => isDeveloper && !isSelected && selectRun(runId)}
-      className={clsx(
-        "group/turn relative flex flex-col gap-2.5 text-base",
-        isMarked && "before:absolute before:inset-y-0 before:-left-3 before:w-0.5 before:rounded before:bg-accent/50",
-      )}
-    >
-      <Boundary name="This turn">
-        <TurnContext value={context}>
-          {isDeveloper && run.parentRunId && <Lineage run={run} view={view} />}
-          {view.input && <Input input={view.input} />}
-          {steps.length > 0 && <Steps steps={steps} />}
-          <Entries entries={entries} />
-          {isDeveloper && view.debug && <DebugCards run={run} view={view} />}
-          <Ending view={view} isWorkflow={isWorkflow} />
-          <TurnFooter run={run} view={view} />
-        </TurnContext>
-      </Boundary>
-    </article>
-  );
-});
+    return (
+      <article
+        aria-label={run.title || "Run"}
+        aria-current={isSelected}
+        aria-busy={status === "running"}
+        // In the capture phase, so that a click on a tool call or a step can go on to narrow the selection.
+        onClickCapture={() => isDeveloper && !isSelected && selectRun(runId)}
+        className={clsx(
+          "group/turn relative flex flex-col gap-2.5 text-base",
+          isMarked && "before:absolute before:inset-y-0 before:-left-3 before:w-0.5 before:rounded before:bg-accent/50",
+        )}
+      >
+        <Boundary name="This turn">
+          <TurnContext value={context}>
+            {isDeveloper && run.parentRunId && <Lineage run={run} view={view} />}
+            {view.input && <Input input={view.input} />}
+            {steps.length > 0 && <Steps steps={steps} />}
+            <Entries entries={entries} />
+            {isDeveloper && view.debug && <DebugCards run={run} view={view} />}
+            <Ending view={view} isWorkflow={isWorkflow} />
+            <TurnFooter run={run} view={view} />
+          </TurnContext>
+        </Boundary>
+      </article>
+    );
+  },
+);
 
 const Input = memo(({ input }: { input: RunInput }) => {
   if (input.kind === "value") {
@@ -77,7 +90,7 @@ const Input = memo(({ input }: { input: RunInput }) => {
       {parts.map(([key, part]) => {
         if (part.type === "file") return <FileView key={key} file={part} />;
         if (part.type !== "text") return null;
-        return <LiteralText key={key} text={part.text} className="rounded-xl bg-hover px-3.5 py-2" />;
+        return <UserText key={key} text={part.text} />;
       })}
     </div>
   );
