@@ -92,6 +92,16 @@ export const MIGRATIONS: readonly string[] = [
     UNIQUE (trace_key, id)
   );
 
+  -- Links that leave their trace, so that they can be followed from the other end.
+  CREATE TABLE outer_links (
+    to_trace_id TEXT NOT NULL,
+    to_span_id TEXT NOT NULL,
+    trace_key INTEGER NOT NULL REFERENCES traces ON DELETE CASCADE,
+    span_id TEXT NOT NULL,
+    PRIMARY KEY (to_trace_id, to_span_id, trace_key, span_id)
+  ) WITHOUT ROWID;
+  CREATE INDEX outer_links_by_trace ON outer_links (trace_key);
+
   CREATE TABLE logs (
     key INTEGER PRIMARY KEY,
     trace_key INTEGER REFERENCES traces ON DELETE CASCADE,

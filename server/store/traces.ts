@@ -1,4 +1,5 @@
 import type { SpanDetail } from "../trace/content.ts";
+import type { OuterFollowers } from "../trace/links.ts";
 import type { Signals } from "../trace/report.ts";
 import { type SpanRow, toRow } from "../trace/row.ts";
 import { type LogRecord, type Origin, type Span, serviceOf, toMs } from "../trace/span.ts";
@@ -119,6 +120,17 @@ export class Traces {
     return span && { span, logs: this.#read(traceId, "logs", "span_id = ? ORDER BY key", spanId) };
   }
 
+  followers(traceId: string, spanId: string, limit: number): OuterFollowers {
+    const where = "WHERE to_trace_id = ? AND to_span_id = ?";
+    const sql = `SELECT t.id, row FROM outer_links l JOIN traces t ON t.key = l.trace_key
+                 JOIN spans s ON s.trace_key = l.trace_key AND s.id = l.span_id ${where} ORDER BY l.trace_key DESC LIMIT ?`;
+    const stored = this.db.all<{ id: string; row: string }>(sql, traceId, spanId, limit);
+    return {
+      items: stored.map(({ id, row }) => ({ traceId: id, row: JSON.parse(row) })),
+      count: this.db.get<{ n: number }>(`SELECT count(*) AS n FROM outer_links ${where}`, traceId, spanId)?.n ?? 0,
+    };
+  }
+
   #find(traceId: string): TraceRecord | undefined {
     return this.db.get("SELECT * FROM traces WHERE id = ?", traceId);
   }
@@ -149,6 +161,11 @@ export class Traces {
     for (const span of spans) this.definitions.learn(span);
     for (const service of new Set(isReceived ? spans.map(({ origin }) => serviceOf(origin)) : []))
       this.db.run("INSERT OR IGNORE INTO trace_services VALUES (?, ?)", trace.key, service);
+
+    const outerLinks = spans.flatMap(({ spanId, links }) =>
+      links.filter((link) => link.traceId !== traceId).map((link) => [link.traceId, link.spanId, trace.key, spanId]),
+    );
+    this.db.insertMany("INSERT OR IGNORE INTO outer_links", outerLinks);
 
     const texts = rows.map((row) => JSON.stringify(row));
     spans.forEach((span, index) => {

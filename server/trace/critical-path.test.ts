@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { anyRows, row } from "../testing/rows.ts";
-import { criticalPath } from "./critical-path.ts";
+import { criticalPath, timeOnPath } from "./critical-path.ts";
 import { endOf } from "./intervals.ts";
 import { buildTree } from "./tree.ts";
 
@@ -37,6 +37,13 @@ test("a workflow step is held up by the slowest step of the superstep before it"
     "r/slow 0-9",
     "r/next 9-20",
   ]);
+});
+
+test("adds up each span's time on the path, and keeps waits for a person apart", () => {
+  const tree = buildTree([row("r", 0, 30), row("r/a", 1, 5), row("r/beside", 2, 4), row("r/b", 20, 29)]);
+  const { spans, waitingMs } = timeOnPath(criticalPath(tree, { startMs: 0, endMs: 30 }), [{ startMs: 5, endMs: 19 }]);
+  expect(spans.map(({ node, ms }) => `${node.row.id} ${ms}`)).toEqual(["r/b 9", "r/a 4", "r 3"]);
+  expect(waitingMs).toBe(14);
 });
 
 test("the time between two roots belongs to no span", () => {

@@ -62,3 +62,21 @@ export function criticalPath(tree: SpanTree, whole: Interval): Segment[] {
   }
   return segments.reverse();
 }
+
+/** How long each span held the trace up, the longest first. Waits for a person, which are in order, count apart. */
+export function timeOnPath(path: Segment[], waits: Interval[]) {
+  const byNode = new Map<SpanNode, number>();
+  let waitingMs = 0;
+  let next = 0;
+  for (const { node, startMs, endMs } of path) {
+    while (waits[next]?.endMs <= startMs) next++;
+    let waitedMs = 0;
+    for (let at = next; waits[at]?.startMs < endMs; at++) {
+      waitedMs += Math.min(endMs, waits[at].endMs) - Math.max(startMs, waits[at].startMs);
+    }
+    waitingMs += waitedMs;
+    const ms = endMs - startMs - waitedMs;
+    if (node && ms > 0) byNode.set(node, (byNode.get(node) ?? 0) + ms);
+  }
+  return { spans: Array.from(byNode, ([node, ms]) => ({ node, ms })).sort((a, b) => b.ms - a.ms), waitingMs };
+}

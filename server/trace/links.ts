@@ -1,4 +1,12 @@
+import type { SpanRow } from "./row.ts";
 import type { SpanNode, SpanTree } from "./tree.ts";
+
+/** `GET /api/traces/{traceId}/spans/{spanId}/followers`: the spans of other traces that link to it, newest first. */
+export interface OuterFollowers {
+  items: { traceId: string; row: SpanRow }[];
+  /** Of all of them, listed or not. */
+  count: number;
+}
 
 /** The spans of this trace that a span links to, such as the sends whose messages it handled. */
 export const sourcesOf = ({ byId }: SpanTree, { row }: SpanNode): SpanNode[] =>

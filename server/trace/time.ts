@@ -1,4 +1,5 @@
 import { DEBUG_TAGS } from "../protocol/debug.ts";
+import type { RunEvent } from "../protocol/events.ts";
 import { DEVUI } from "../protocol/workflow.ts";
 import { endOf, type Interval, intervalOf, lengthOf, merge } from "./intervals.ts";
 import type { SpanNode, SpanTree } from "./tree.ts";
@@ -39,16 +40,28 @@ export function waitsOf({ roots, nodes }: SpanTree): Interval[] {
   return merge(waits);
 }
 
+/** The waits that a run's log tells of. Spans miss an agent's latest one, and all those of some frameworks. */
+export function pausesOf(events: readonly RunEvent[]): Interval[] {
+  const pauses: Interval[] = [];
+  for (const event of events) {
+    if (event.type !== "run_halted" && event.type !== "run_resumed") continue;
+    const last = pauses.at(-1);
+    if (last?.endMs === Infinity) last.endMs = event.at;
+    if (event.type === "run_halted" && event.status === "paused") pauses.push({ startMs: event.at, endMs: Infinity });
+  }
+  return pauses;
+}
+
 export type TimeSplit = Record<"model" | "tools" | "waiting" | "other", number>;
 
 /**
  * Gives each moment of a trace to one activity, so the parts add up to its duration. Waiting goes before the model,
  * and the model before tools: a model call inside a tool is the model's time.
  */
-export function splitTime(tree: SpanTree, { startMs, endMs }: Interval): TimeSplit {
+export function splitTime(tree: SpanTree, { startMs, endMs }: Interval, allWaits = waitsOf(tree)): TimeSplit {
   const spansOf = (category: string) =>
     tree.nodes.filter(({ row }) => row.category === category).map(({ row }) => intervalOf(row, endMs));
-  const waits = merge(waitsOf(tree).map((wait) => ({ ...wait, endMs: Math.min(wait.endMs, endMs) })));
+  const waits = merge(allWaits.map((wait) => ({ ...wait, endMs: Math.min(wait.endMs, endMs) })));
   const withModel = merge(waits.concat(spansOf("model")));
   const withTools = merge(withModel.concat(spansOf("tool")));
   const [waiting, upToModel, upToTools] = [waits, withModel, withTools].map(lengthOf);

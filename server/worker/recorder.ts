@@ -1,4 +1,4 @@
-import { type Context, context, createContextKey, type HrTime, TraceFlags, trace } from "@opentelemetry/api";
+import { type Context, context, createContextKey, type HrTime, type Span, TraceFlags, trace } from "@opentelemetry/api";
 import type { Logger, LoggerProvider } from "@opentelemetry/api-logs";
 import {
   AlwaysOnSampler,
@@ -85,6 +85,10 @@ export class Recorder implements Panel, SpanProcessor {
   onEnd(span: ReadableSpan): void {
     this.#changed.add(span);
     this.outbox.for(this.#runIds.get(span));
+  }
+
+  refresh(span: Span): void {
+    this.onEnd(span as unknown as ReadableSpan);
   }
 
   async forceFlush(): Promise<void> {}

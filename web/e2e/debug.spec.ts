@@ -81,6 +81,37 @@ for (const colorScheme of ["light", "dark"] as const) {
   });
 }
 
+test("the first token and a wait for approval show while they are current", async ({ page, launch }) => {
+  const devui = await launch();
+  await page.goto(devui.link("/entities/puppet"));
+  await play(
+    page,
+    [{ say: "Let me see" }, { waitFor: "go" }, { call: "refund", args: { orderId: 7 } }],
+    [{ say: "Ok" }],
+  );
+  await rowsOf(page).nth(1).click();
+  await expect(inspectorOf(page)).toContainText("First token");
+  await expect(selectedOf(page)).toHaveAttribute("aria-busy", "true");
+
+  devui.project.write({ go: "" });
+  await page.keyboard.press("Escape");
+  await expect(sectionOf(page, "Where the time went")).toContainText("Waiting for a human");
+  await expect(page.getByRole("button", { name: "Approve", exact: true })).toBeVisible();
+});
+
+test("a link between two traces leads both ways", async ({ page, launch }) => {
+  const devui = await launch();
+  const [[cause], [effect]] = [largeTrace(1), largeTrace(1)];
+  const links = [{ traceId: cause.traceId, spanId: cause.spanId }];
+  await storeSpans(devui, [cause, { ...effect, name: "consume", spanId: "00000000000000ff", links }]);
+  await page.goto(devui.link(`/traces/${cause.traceId}`));
+  await rowsOf(page).click();
+  await sectionOf(page, "Leads to").getByRole("link", { name: "consume" }).click();
+  await expect(selectedOf(page)).toContainText("consume");
+  await sectionOf(page, "Follows from").getByRole("link").click();
+  await expect(selectedOf(page)).toContainText("review batch");
+});
+
 test("a call that never got a span is a finding, and is listed with the others", async ({ page, launch }) => {
   await page.goto((await launch()).link("/entities/puppet"));
   const echo = [{ call: "echo", args: { text: "again" } }];
@@ -133,6 +164,8 @@ test("routing folds away, links lead both ways, and an unfilled fan-in is found"
   await open(true);
   await expect(rowsOf(page)).toHaveText([/workflow.session/, /workflow.run/, /split/, /quick/, /slow/, /join/]);
   await expect(page.getByText(/\d+ routing spans folded away/)).toBeVisible();
+  await page.getByRole("button", { name: "Critical path" }).click();
+  await expect(sectionOf(page, "Critical path")).toContainText(/whole superstep.*slow/);
   await rowsOf(page).last().click();
   await expect(sectionOf(page, "Follows from").getByRole("button")).toHaveText([/quick/, /slow/]);
   await page.keyboard.press("[");

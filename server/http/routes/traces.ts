@@ -25,4 +25,10 @@ export function traceRoutes(app: App, { store }: Services): void {
   app.get("/api/traces/:traceId/spans/:spanId", { schema: { params: SpanParams } }, ({ params }) =>
     found(store.traces.detail(params.traceId, params.spanId), `span ${params.spanId}`),
   );
+
+  app.get(
+    "/api/traces/:traceId/spans/:spanId/followers",
+    { schema: { params: SpanParams, querystring: z.object({ limit: z.coerce.number().int().min(1).default(10) }) } },
+    ({ params, query }) => store.traces.followers(params.traceId, params.spanId, query.limit),
+  );
 }

@@ -85,7 +85,11 @@ async function requestReply(
       },
     });
     await readReply(response.stream, reply, (event) => {
-      firstChunkSeconds ??= operation.elapsedSeconds;
+      if (firstChunkSeconds === undefined) {
+        firstChunkSeconds = operation.elapsedSeconds;
+        operation.span.setAttribute("gen_ai.response.time_to_first_chunk", firstChunkSeconds);
+        operation.refresh();
+      }
       emit(event);
     });
     scope.emit({ type: "usage", usage: reply.usage });
@@ -98,7 +102,7 @@ async function requestReply(
       if (reply.responseModel && !id) operation.span.updateName(`chat ${reply.responseModel}`);
       if (reply.message.parts.length > 0) recorder.output([reply.message], reply.finishReason);
       if (operation.telemetry.panel) recordForReplay(operation, scope, request, reply);
-      recordOutcome(operation, base, reply, firstChunkSeconds);
+      recordOutcome(operation, base, reply);
       if (!isStoodIn(request.attributes)) measure(operation, base, reply, firstChunkSeconds);
     },
   );
@@ -123,13 +127,12 @@ function recordForReplay(
   );
 }
 
-function recordOutcome(operation: Operation, base: Attributes, reply: ModelReply, firstChunkSeconds?: number): void {
+function recordOutcome(operation: Operation, base: Attributes, reply: ModelReply): void {
   operation.span.setAttributes({
     ...base,
     ...usageAttributes(reply.usage),
     "gen_ai.response.id": reply.responseId,
     "gen_ai.response.finish_reasons": [reply.finishReason],
-    "gen_ai.response.time_to_first_chunk": firstChunkSeconds,
   });
 }
 

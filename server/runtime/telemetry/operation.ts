@@ -38,6 +38,12 @@ export class Operation {
 
   addEvent(name: string, attributes?: Attributes): void {
     this.span.addEvent(name, attributes, toHrTime(nowMs()));
+    this.refresh();
+  }
+
+  /** Shows the panel the span as it is now, without waiting for its end. */
+  refresh(): void {
+    if (this.span.isRecording()) this.telemetry.panel?.refresh(this.span);
   }
 
   /**

@@ -1,4 +1,4 @@
-import { type Attributes, type Context, createContextKey, type TracerProvider } from "@opentelemetry/api";
+import { type Attributes, type Context, createContextKey, type Span, type TracerProvider } from "@opentelemetry/api";
 import type { LoggerProvider, LogRecord } from "@opentelemetry/api-logs";
 import type { InstrumentDefinition } from "./instruments.ts";
 
@@ -20,6 +20,8 @@ export interface Panel {
     attributes: Attributes,
   ): void;
   showsContent: boolean;
+  /** A span processor hears only of starts and ends. This shows what an open span has gained since. */
+  refresh(span: Span): void;
   /** The span that `start` opens gets this id: it continues a span that an earlier process left open. */
   continueSpan<T>(spanId: string, start: () => T): T;
 }

@@ -1,11 +1,13 @@
 import { useMemo } from "react";
 import { DEBUG_TAGS } from "../../../server/protocol/debug.ts";
+import { criticalPath, timeOnPath } from "../../../server/trace/critical-path.ts";
 import { selfTimeOf, splitTime } from "../../../server/trace/time.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
 import { formatDuration } from "../../ui/format.ts";
 import { useNow } from "../../ui/use-now.ts";
 import { type OpenTrace, wholeOf } from "../debug/open-trace.ts";
-import { Section } from "./section.tsx";
+import { Paged } from "./paged.tsx";
+import { Nothing, Section } from "./section.tsx";
 import { ShareBar } from "./share-bar.tsx";
 import { SpanLink } from "./span-link.tsx";
 
@@ -18,9 +20,9 @@ function useWhole(totals: OpenTrace["totals"]) {
   return useMemo(() => wholeOf(totals), [totals, nowMs]);
 }
 
-export function TimeSplit({ trace: { tree, totals } }: { trace: OpenTrace }) {
+export function TimeSplit({ trace: { tree, totals, waits } }: { trace: OpenTrace }) {
   const whole = useWhole(totals);
-  const split = useMemo(() => splitTime(tree, whole), [tree, whole]);
+  const split = useMemo(() => splitTime(tree, whole, waits), [tree, whole, waits]);
   if (split.model + split.tools + split.waiting === 0) return null;
   const shares = [
     { label: "Model", value: split.model, color: "model" },
@@ -31,6 +33,32 @@ export function TimeSplit({ trace: { tree, totals } }: { trace: OpenTrace }) {
   return (
     <Section title="Where the time went" aside={split.model > 0 && split.tools > 0 && "overlaps count once"}>
       <ShareBar shares={shares} format={formatDuration} />
+    </Section>
+  );
+}
+
+/** The spans that the timeline draws solid, and why it is those. */
+export function CriticalPath({ trace: { tree, totals, waits } }: { trace: OpenTrace }) {
+  const whole = useWhole(totals);
+  const { spans, waitingMs } = useMemo(() => timeOnPath(criticalPath(tree, whole), waits), [tree, whole, waits]);
+  const hasSteps = spans.some(({ node }) => node.row.category === "executor");
+  return (
+    <Section title="Critical path" aside="time on the path">
+      <Nothing>
+        Only these spans held the run up; speeding up any other would not end it sooner. The path goes back from the
+        end, along a link or else to whatever finished last.
+        {hasSteps && " A step waits for the whole superstep before it, so there it goes to the slowest step."}
+        {waitingMs > 0 && ` Another ${formatDuration(waitingMs)} went to waiting for a human.`}
+      </Nothing>
+      <div className="flex flex-col">
+        <Paged items={spans} size={SLOWEST_COUNT}>
+          {({ node, ms }) => (
+            <SpanLink key={node.row.id} tree={tree} node={node}>
+              {formatDuration(ms)}
+            </SpanLink>
+          )}
+        </Paged>
+      </div>
     </Section>
   );
 }

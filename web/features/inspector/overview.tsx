@@ -1,9 +1,10 @@
 import { memo, useDeferredValue } from "react";
+import { useParam } from "../../state/url.ts";
 import type { OpenTrace } from "../debug/open-trace.ts";
 import { useRemarks } from "../debug/use-remarks.ts";
 import { Causes, RunError } from "./overview-causes.tsx";
 import { Findings } from "./overview-findings.tsx";
-import { SlowestSpans, TimeSplit } from "./overview-time.tsx";
+import { CriticalPath, SlowestSpans, TimeSplit } from "./overview-time.tsx";
 import { Tokens } from "./overview-tokens.tsx";
 import { Nothing, Sections } from "./section.tsx";
 
@@ -22,10 +23,12 @@ export function Overview({ trace }: { trace: OpenTrace }) {
 
 const Answers = memo(({ trace }: { trace: OpenTrace }) => {
   const remarks = useRemarks(trace);
+  const showsCritical = useParam("critical");
   if (!trace.traceId) return <Nothing>Select a row to inspect it.</Nothing>;
   if (trace.tree.nodes.length === 0) return null;
   return (
     <>
+      {showsCritical && <CriticalPath trace={trace} />}
       {trace.failures.causes.length > 0 ? <Causes trace={trace} /> : trace.run && <RunError run={trace.run} />}
       {remarks.length > 0 && <Findings remarks={remarks} />}
       <TimeSplit trace={trace} />

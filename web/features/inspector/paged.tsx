@@ -12,15 +12,17 @@ interface PagedProps<Item> {
 /** The start of a list of any length, and a button that says how much more there is. */
 export function Paged<Item>({ items, size = 50, children }: PagedProps<Item>) {
   const [count, setCount] = useState(size);
-  const rest = items.length - count;
   return (
     <>
       {items.slice(0, count).map(children)}
-      {rest > 0 && (
-        <Button size="sm" variant="ghost" className="self-start" onClick={() => setCount(count * 2 + 20)}>
-          Show more ({formatNumber(rest)} left)
-        </Button>
-      )}
+      <ShowMore rest={items.length - count} onClick={() => setCount(count * 2 + 20)} />
     </>
   );
 }
+
+export const ShowMore = ({ rest, onClick }: { rest: number; onClick(): void }) =>
+  rest > 0 && (
+    <Button size="sm" variant="ghost" className="self-start" onClick={onClick}>
+      Show more ({formatNumber(rest)} left)
+    </Button>
+  );

@@ -1,4 +1,5 @@
 import { useStore } from "zustand";
+import { select } from "../../state/selection.ts";
 import { Button } from "../../ui/button.tsx";
 import { formatCount, formatNumber } from "../../ui/format.ts";
 import type { TimelineState } from "./use-timeline.ts";
@@ -30,6 +31,7 @@ export function Footer({ state }: { state: TimelineState }) {
       {isFiltered && action(isSearch(filter) ? "Clear" : "Show", unfilter)}
       <span className="flex-1" />
       {critical && <span className="pr-2">Solid: the critical path</span>}
+      {critical && state.selected && action("Explain", () => select(undefined))}
       {hasManyRows && action("Zoom to these rows", state.zoomToRowsInView)}
       {isZoomed && action("Reset zoom", () => viewport.reset())}
     </div>

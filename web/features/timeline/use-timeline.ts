@@ -2,6 +2,7 @@ import { useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
 import { criticalPath } from "../../../server/trace/critical-path.ts";
 import { type Interval, intervalOf, merge } from "../../../server/trace/intervals.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
+import { setParams, useParam } from "../../state/url.ts";
 import { type OpenTrace, wholeOf } from "../debug/open-trace.ts";
 import { ROW_HEIGHT } from "./paint-rows.ts";
 import { foldsOf } from "./time-scale.ts";
@@ -18,7 +19,7 @@ export function useTimeline(trace: OpenTrace, selected: SpanNode | undefined) {
   const [filter, setFilter] = useState(DEFAULT_FILTER);
   const [collapsed, setCollapsed] = useState<ReadonlySet<string>>(new Set());
   const [foldsWaits, setFoldsWaits] = useState(true);
-  const [showsCritical, setShowsCritical] = useState(false);
+  const showsCritical = useParam("critical") !== undefined;
 
   const applied = useDeferredValue(filter);
   const matches = useMemo(() => matcherOf(applied), [applied]);
@@ -50,7 +51,7 @@ export function useTimeline(trace: OpenTrace, selected: SpanNode | undefined) {
 
   return {
     ...{ trace, selected, scroller, viewport, rows, matches, critical, filter, collapsed, foldsWaits, setFoldsWaits },
-    toggleCritical: () => setShowsCritical(!showsCritical),
+    toggleCritical: () => setParams({ critical: showsCritical ? undefined : "1" }),
     changeFilter(changes: Partial<typeof filter>) {
       setFilter({ ...filter, ...changes });
       // A match must not stay out of sight in a collapsed branch.
