@@ -54,8 +54,9 @@ export class Indexing {
     if (this.#isWorking) return;
     this.#isWorking = true;
     try {
-      while (this.#mayWork() && this.indexer.behind > 0) {
-        this.indexer.step(SLICE_MS);
+      while (this.#mayWork() && (this.indexer.behind > 0 || this.indexer.holdsErased)) {
+        if (this.indexer.behind > 0) this.indexer.step(SLICE_MS);
+        else this.indexer.purge(SLICE_MS);
         await breathe();
       }
     } catch (error) {

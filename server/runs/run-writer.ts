@@ -64,7 +64,7 @@ export class RunWriter {
 
   /** Spans that no process will end. */
   #abandonedSpans(): Span[] {
-    return this.run.traceId ? this.store.traces.spans(this.run.traceId, { openOnly: true }) : [];
+    return this.run.traceId ? this.store.traces.openSpans(this.run.traceId, this.run.id) : [];
   }
 }
 

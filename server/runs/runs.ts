@@ -196,7 +196,7 @@ export class Runs {
     for (let runs = this.#active.in(id); runs.length > 0; runs = this.#active.in(id)) {
       await Promise.all(runs.map((run) => this.cancel(run.id)));
     }
-    this.store.conversations.delete(id);
+    this.store.eraser.conversation(id);
     this.feed.announce("conversations");
     this.feed.announce("traces");
   }

@@ -12,6 +12,13 @@ const LIST_REFERENCE = "\0L";
 const REFERENCE_IN_JSON = '"\\u0000';
 const HASH_IN_JSON = /"\\u0000[TL]([\w-]{22})"/g;
 
+const OF_RUNS = "WHERE run_key IN (SELECT key FROM runs WHERE conversation_id = ?1)";
+const OF_TRACES = "WHERE trace_key IN (SELECT key FROM traces WHERE scope = ?1)";
+/** Everything that may refer to a scope's content. */
+const REFERRING_BODIES = `SELECT body FROM messages WHERE conversation_id = ?1
+  UNION ALL SELECT events FROM run_events ${OF_RUNS} UNION ALL SELECT body FROM checkpoints ${OF_RUNS}
+  UNION ALL SELECT body FROM spans ${OF_TRACES} UNION ALL SELECT body FROM logs ${OF_TRACES}`;
+
 /** For log records outside any trace. They are removed one by one, so each keeps its own text. */
 export const NO_SCOPE = "";
 
@@ -59,23 +66,19 @@ export class Contents {
       yield value.startsWith(TEXT_REFERENCE) ? JSON.parse(body) : this.unpack(scope, body);
   }
 
-  /** Removes the content of a scope that none of these packed values refers to. */
-  keepOnly(scope: string, packed: string[]): void {
+  /** Removes the content of a scope that nothing stored refers to. */
+  removeUnused(scope: string): void {
+    if (!this.db.get("SELECT 1 FROM contents WHERE scope = ?", scope)) return;
     const kept = new Set<string>();
-    const pending = [...packed];
+    const pending = this.db.all<{ body: string }>(REFERRING_BODIES, scope).map(({ body }) => body);
     for (let json = pending.pop(); json !== undefined; json = pending.pop()) {
       for (const [, own] of json.matchAll(HASH_IN_JSON))
         for (const body of this.#chain(scope, own, kept)) pending.push(body);
     }
     this.#recentLists.delete(scope);
+    this.#readList = undefined;
     const sql = "DELETE FROM contents WHERE scope = ? AND hash NOT IN (SELECT value FROM json_each(?))";
     this.db.run(sql, scope, JSON.stringify([...kept]));
-  }
-
-  delete(scope: string): void {
-    this.#recentLists.delete(scope);
-    this.#readList = undefined;
-    this.db.run("DELETE FROM contents WHERE scope = ?", scope);
   }
 
   *#chain(scope: string, last: string, seen: Set<string>): Generator<string> {

@@ -90,15 +90,6 @@ export class Conversations {
     return toPage(rows, limit, ({ body }) => JSON.parse(body));
   }
 
-  /** With its runs, their traces and all content. */
-  delete(id: string): void {
-    this.db.transaction(() => {
-      this.db.run("DELETE FROM conversations WHERE id = ?", id);
-      this.db.run("DELETE FROM traces WHERE scope = ?", id);
-      this.contents.delete(id);
-    });
-  }
-
   history(id: string): Message[] {
     const rows = this.db.all<{ body: string }>("SELECT body FROM messages WHERE conversation_id = ? ORDER BY key", id);
     return rows.map(({ body }) => this.contents.unpack(id, body));

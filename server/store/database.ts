@@ -6,6 +6,7 @@ class StoreError extends Error {}
 export type Value = string | number | null;
 
 const ROWS_PER_INSERT = 16;
+const BUSY_TIMEOUT_MS = 5000;
 
 /** One SQLite file at the current format, with each statement prepared once. */
 export class Database {
@@ -19,7 +20,7 @@ export class Database {
     private readonly file: string,
     migrations: readonly string[] = MIGRATIONS,
   ) {
-    this.#db = new DatabaseSync(file, { timeout: 5000 });
+    this.#db = new DatabaseSync(file, { timeout: BUSY_TIMEOUT_MS });
     try {
       this.#migrate(file, migrations);
     } catch (error) {
@@ -74,13 +75,19 @@ export class Database {
     }
   }
 
-  close(): void {
+  /** Moves the write-ahead log, which holds earlier versions of pages, into the main file. */
+  emptyLog(): void {
     try {
-      // The driver leaves the log behind, and people copy the main file alone.
       this.#db.exec("PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)");
     } catch {
       // On a full disk the log stays, and the next start reads it.
     }
+    this.#db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+  }
+
+  close(): void {
+    // The driver leaves the log behind, and people copy the main file alone.
+    this.emptyLog();
     this.#db.close();
   }
 
@@ -106,6 +113,8 @@ export class Database {
     );
     // Trace ids are random, so a batch touches pages all over an index. A longer log writes each back less often.
     this.#db.exec("PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -16000; PRAGMA temp_store = MEMORY");
+    // What is deleted is overwritten.
+    this.#db.exec("PRAGMA secure_delete = ON");
     if (format === migrations.length) return;
     this.transaction(() =>
       this.#db.exec(`${migrations.slice(format).join(";")}; PRAGMA user_version = ${migrations.length}`),

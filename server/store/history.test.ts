@@ -54,7 +54,7 @@ describe("the list", () => {
   it("pages through traces that start together, though the last one shown is deleted", () => {
     add([1, 2, 3, 4].map((trace) => spanOf(trace, 1, {}, { atMs: START_MS + 0.123 })));
     const { items, hasMore } = store.history.list({ limit: 2 });
-    store.history.delete(items[1].traceId);
+    store.eraser.trace(items[1].traceId);
     expect([hasMore, find({ before: items[1].cursor })]).toEqual([true, [2, 1]]);
   });
 });
@@ -141,7 +141,7 @@ describe("search", () => {
   it("forgets a deleted trace, and indexes one that takes its keys", () => {
     add([said(1, "kept"), said(2, "secret")], [logOf("whispered", { traceId: idOf(2) })]);
     catchUp();
-    store.history.delete(idOf(2));
+    store.eraser.trace(idOf(2));
     add([said(3, "fresh")], [logOf("spoken", { traceId: idOf(3) })]);
     expect(["secret", "whispered", "fresh spoken", "kept"].map((q) => find({ q }))).toEqual([[], [], [3], [1]]);
   });
@@ -184,7 +184,7 @@ describe("measurements", () => {
     ];
     const arrivals = fc.shuffledSubarray([...spans, ...spans], { minLength: 2 * spans.length });
     const property = fc.property(arrivals, (order) => {
-      store.history.delete(idOf(1));
+      store.eraser.trace(idOf(1));
       for (const span of order) {
         add([span]);
         catchUp(0);
@@ -202,7 +202,7 @@ describe("measurements", () => {
     add(Array.from({ length: 20 }, (_, at) => spanOf(at + 1, 1, chat(), { ms: at + 1 })));
     catchUp();
     expect(percentilesOf([valuesOf(MEASURES.model)])).toEqual({ count: 20, p50: 10_000, p95: 19_000 });
-    store.history.delete(idOf(20));
+    store.eraser.trace(idOf(20));
     expect(valuesOf(MEASURES.model).at(-1)).toBe(19_000);
   });
 });

@@ -6,7 +6,6 @@ import { termsOf } from "../trace/search-text.ts";
 import { textAt } from "../trace/span.ts";
 import type { TraceSummary } from "../trace/summary.ts";
 import { Conditions } from "./conditions.ts";
-import type { Contents } from "./contents.ts";
 import type { Database } from "./database.ts";
 import type { Origins } from "./origins.ts";
 import { type PageOptions, toPage } from "./page.ts";
@@ -48,7 +47,6 @@ export class History {
 
   constructor(
     private readonly db: Database,
-    private readonly contents: Contents,
     private readonly origins: Origins,
     private readonly traces: Traces,
   ) {}
@@ -91,50 +89,6 @@ export class History {
 
   setPinned(traceId: string, pinned: boolean): void {
     this.db.run("UPDATE traces SET pinned = ? WHERE id = ?", Number(pinned), traceId);
-  }
-
-  /** A caller can make several runs part of one trace of its own. */
-  runsIn(traceId: string): { id: string; conversation_id: string }[] {
-    const sql = `SELECT id, conversation_id FROM runs
-                 WHERE (SELECT run_id FROM traces WHERE id = ?1) NOT NULL AND body ->> 'traceId' = ?1`;
-    return this.db.all(sql, traceId);
-  }
-
-  /** With its content. Its runs hold the same words, so they go too, and so does a conversation that is left empty. */
-  delete(traceId: string): void {
-    this.db.transaction(() => {
-      const runs = this.runsIn(traceId);
-      const traces = this.db.all<{ scope: string }>("DELETE FROM traces WHERE id = ? RETURNING scope", traceId);
-      for (const run of runs) this.#deleteRun(run.id, run.conversation_id);
-      for (const scope of new Set([...traces.map(({ scope }) => scope), ...runs.map((run) => run.conversation_id)]))
-        this.contents.keepOnly(scope, this.#bodiesIn(scope));
-    });
-  }
-
-  #deleteRun(id: string, conversationId: string): void {
-    const { db } = this;
-    db.run("DELETE FROM runs WHERE id = ?", id);
-    db.run("DELETE FROM messages WHERE conversation_id = ? AND run_id = ?", conversationId, id);
-    db.run(
-      `UPDATE conversations SET body = json_set(body, '$.title', json(coalesce(
-         (SELECT body -> 'title' FROM runs WHERE conversation_id = ?1 ORDER BY key LIMIT 1), '""'))) WHERE id = ?1`,
-      conversationId,
-    );
-    db.run(
-      `DELETE FROM conversations WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = ?1)
-         AND NOT EXISTS (SELECT 1 FROM messages WHERE conversation_id = ?1)`,
-      conversationId,
-    );
-  }
-
-  /** Everything that may refer to a scope's content. */
-  #bodiesIn(scope: string): string[] {
-    const ofRuns = "WHERE run_key IN (SELECT key FROM runs WHERE conversation_id = ?1)";
-    const ofTraces = "WHERE trace_key IN (SELECT key FROM traces WHERE scope = ?1)";
-    const sql = `SELECT body FROM messages WHERE conversation_id = ?1
-                 UNION ALL SELECT events FROM run_events ${ofRuns} UNION ALL SELECT body FROM checkpoints ${ofRuns}
-                 UNION ALL SELECT body FROM spans ${ofTraces} UNION ALL SELECT body FROM logs ${ofTraces}`;
-    return this.db.all<{ body: string }>(sql, scope).map(({ body }) => body);
   }
 
   #addUp(traceId: string): TraceSummary {

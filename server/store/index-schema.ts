@@ -13,9 +13,9 @@ const WORDS_ONLY = "content = '', contentless_delete = 1, tokenize = 'ascii'";
 export const INDEX_SCHEMA = `
   CREATE INDEX traces_by_start ON traces (start_ms, id);
 
-  -- The last span and the last log record that are indexed.
-  CREATE TABLE index_cursor (span_seq INTEGER NOT NULL, log_key INTEGER NOT NULL);
-  INSERT INTO index_cursor VALUES (0, 0);
+  -- The last span and the last log record that are indexed, and whether words that a person deleted may be left.
+  CREATE TABLE index_cursor (span_seq INTEGER NOT NULL, log_key INTEGER NOT NULL, holds_erased INTEGER NOT NULL);
+  INSERT INTO index_cursor VALUES (0, 0, 0);
 
   -- The spans of one trace that were indexed together are one document.
   CREATE TABLE search_parts (id INTEGER PRIMARY KEY, first_seq INTEGER NOT NULL, last_seq INTEGER NOT NULL);

@@ -6,6 +6,7 @@ import type { Measurements } from "./measurements.ts";
 import { type IndexedTrace, type Part, type Search, TRACE_WITH_RUN } from "./search.ts";
 
 const ROWS_PER_READ = 100;
+const PAGES_PER_MERGE = 32;
 
 interface Cursor {
   span_seq: number;
@@ -51,6 +52,31 @@ export class Indexer {
       const spanSeq = this.#indexSpans(cursor.span_seq, startMs + budgetMs);
       this.db.run("UPDATE index_cursor SET span_seq = ?, log_key = ?", spanSeq, logKey);
     });
+  }
+
+  get holdsErased(): boolean {
+    return this.db.get("SELECT 1 FROM index_cursor WHERE holds_erased") !== undefined;
+  }
+
+  noteErased(): void {
+    this.db.run("UPDATE index_cursor SET holds_erased = 1");
+  }
+
+  /** FTS5 only marks a document as deleted, and drops its words when it merges. This merges for about this long. */
+  purge(budgetMs: number): void {
+    const { db } = this;
+    const untilMs = performance.now() + budgetMs;
+    const changes = () => db.get<{ count: number }>("SELECT total_changes() AS count")?.count ?? 0;
+    const merge = (table: string): boolean => {
+      const before = changes();
+      db.run(`INSERT INTO ${table} (${table}, rank) VALUES ('merge', -${PAGES_PER_MERGE})`);
+      return changes() - before > 1;
+    };
+    db.transaction(() => {
+      while (merge("span_search") || merge("log_search")) if (performance.now() >= untilMs) return;
+      db.run("UPDATE index_cursor SET holds_erased = 0");
+    });
+    if (!this.holdsErased) db.emptyLog();
   }
 
   #indexSpans(after: number, untilMs: number): number {

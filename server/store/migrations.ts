@@ -87,6 +87,8 @@ export const MIGRATIONS: readonly string[] = [
     id TEXT NOT NULL,
     is_open INTEGER NOT NULL,
     origin_key INTEGER NOT NULL,
+    -- A caller's traceparent can put several runs into one trace.
+    run_id TEXT,
     row TEXT NOT NULL,
     body TEXT NOT NULL,
     UNIQUE (trace_key, id)
@@ -106,6 +108,7 @@ export const MIGRATIONS: readonly string[] = [
     key INTEGER PRIMARY KEY,
     trace_key INTEGER REFERENCES traces ON DELETE CASCADE,
     span_id TEXT,
+    run_id TEXT,
     severity INTEGER NOT NULL,
     received_ms INTEGER NOT NULL,
     -- Of a received record, so that one which is sent again is stored once.
@@ -114,6 +117,7 @@ export const MIGRATIONS: readonly string[] = [
     body TEXT NOT NULL
   );
   CREATE INDEX logs_by_trace ON logs (trace_key);
+  CREATE INDEX loose_logs_by_run ON logs (run_id) WHERE trace_key IS NULL AND run_id IS NOT NULL;
   CREATE UNIQUE INDEX logs_by_digest ON logs (digest) WHERE digest IS NOT NULL;
 
   CREATE TABLE metric_series (

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { readRequest } from "../otlp/wire/read.ts";
+import { textMessage } from "../protocol/message.ts";
 import { Feed } from "../runs/feed.ts";
 import { Inbox } from "../runs/inbox.ts";
+import { newConversation } from "../runs/intake.ts";
 import { devuiForTest } from "../testing/fixture.ts";
 import { hexId, jsonSpan, traceRequest } from "../testing/otlp.ts";
 import { agentFile, Project } from "../testing/project.ts";
@@ -63,6 +65,24 @@ test("the resources of removed traces do not pile up", async () => {
     );
   expect(store.retention.size.bytes).toBeLessThanOrEqual(2 * MB);
   expect(store.traces.spans(hexId(3900, 32))[0].origin.resource["service.name"]).toBe("3900 ".repeat(60));
+});
+
+test("a removed trace frees its own content, and none that its conversation needs", async () => {
+  const store = new Store(":memory:");
+  store.retention.maxBytes = MB;
+  // A caller may name its conversation after its trace.
+  const conversationId = hexId(1, 32);
+  const message = textMessage("user", "long words ".repeat(100));
+  store.conversations.save({ ...newConversation(), id: conversationId });
+  store.conversations.addMessages(conversationId, "m", [message]);
+  for (let trace = 1; trace <= 60; trace++) {
+    const { spans } = readRequest("traces", bulky(trace, { text: `${trace} `.repeat(20_000) }));
+    store.traces.add({ spans, logs: [] }, { entityId: "a", conversationId });
+  }
+  await new Inbox(store, new Feed()).makeRoom();
+  expect(store.retention.size.bytes).toBeLessThanOrEqual(MB);
+  expect(store.traces.spans(hexId(60, 32))[0].attributes.text).toBe("60 ".repeat(20_000));
+  expect(store.conversations.history(conversationId)).toEqual([message]);
 });
 
 test("a conversation and a paused run's trace outlast a flood", async () => {

@@ -11,11 +11,11 @@ const TARGET_SHARE = 0.9;
 /** Even in a store that conversations have filled, the latest runs can be debugged. */
 const RECENT_RUNS = 20;
 const TRACES_PER_STEP = 50;
+const TRACES_PER_SWEEP = 5;
 const RECORDS_PER_STEP = 200;
 
 interface Candidate {
   key: number;
-  id: string;
   scope: string;
   received_ms: number;
 }
@@ -65,11 +65,12 @@ export class Retention {
     );
     const candidates = this.#oldestTraces();
     const traces = candidates.filter(({ received_ms }) => received_ms <= looseMs);
-    for (const trace of traces) {
+    for (const [index, trace] of traces.entries()) {
       db.run("DELETE FROM traces WHERE key = ?", trace.key);
-      // A run's content belongs to its conversation.
-      if (trace.scope.endsWith(trace.id)) this.contents.delete(trace.scope);
       this.#removedTraces++;
+      // Finding unused content reads a whole conversation, so a few of its traces go together.
+      if (traces[index + 1]?.scope === trace.scope && (index + 1) % TRACES_PER_SWEEP !== 0) continue;
+      this.contents.removeUnused(trace.scope);
       if (this.#usedBytes() <= this.maxBytes * TARGET_SHARE) break;
     }
     if (traces.length > 0 || !Number.isFinite(looseMs)) return traces.length > 0;
@@ -90,7 +91,7 @@ export class Retention {
       ...this.db.all<{ id: string | null }>(recent).map(({ id }) => id),
     ];
     return this.db.all(
-      `SELECT key, id, scope, received_ms FROM traces
+      `SELECT key, scope, received_ms FROM traces
        WHERE NOT pinned AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY key LIMIT ${TRACES_PER_STEP}`,
       JSON.stringify(kept.filter(Boolean)),
     );

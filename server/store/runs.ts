@@ -54,6 +54,15 @@ export class RunStore {
     return this.db.all<Row>(sql, id ?? null, entityId ?? null, Number(failed ?? false), limit).map(toRun);
   }
 
+  /** Those with spans in a trace, oldest first. */
+  inTrace(traceId: string): Run[] {
+    const sql = `SELECT body FROM runs WHERE id IN (
+                   SELECT run_id FROM traces WHERE id = ?1
+                   UNION SELECT run_id FROM spans WHERE trace_key = (SELECT key FROM traces WHERE id = ?1)
+                 ) ORDER BY key`;
+    return this.db.all<Row>(sql, traceId).map(toRun);
+  }
+
   /** Runs that are running or paused, in one conversation or in all. */
   unfinished(conversationId?: string): Run[] {
     const sql = `SELECT body FROM runs INDEXED BY runs_unfinished

@@ -2,6 +2,7 @@ import { Contents } from "./contents.ts";
 import { Conversations } from "./conversations.ts";
 import { Database } from "./database.ts";
 import { Definitions } from "./definitions.ts";
+import { Eraser } from "./eraser.ts";
 import { History } from "./history.ts";
 import { Indexer } from "./indexer.ts";
 import { LogList } from "./log-list.ts";
@@ -30,6 +31,7 @@ export class Store {
   readonly search: Search;
   readonly measurements: Measurements;
   readonly indexer: Indexer;
+  readonly eraser: Eraser;
   readonly #db: Database;
 
   constructor(file: string) {
@@ -44,11 +46,12 @@ export class Store {
     this.metrics = new Metrics(this.#db, origins);
     this.services = new ServiceList(this.#db);
     this.retention = new Retention(this.#db, contents, origins, this.runs);
-    this.history = new History(this.#db, contents, origins, this.traces);
+    this.history = new History(this.#db, origins, this.traces);
     this.logs = new LogList(this.#db, contents, origins);
     this.search = new Search(this.#db, contents);
     this.measurements = new Measurements(this.#db);
     this.indexer = new Indexer(this.#db, contents, this.search, this.measurements);
+    this.eraser = new Eraser(this.#db, contents, this.runs, this.traces, this.indexer);
   }
 
   transaction<T>(work: () => T): T {

@@ -103,8 +103,22 @@ export class Traces {
     return trace && { service: trace.service, runId: trace.run_id ?? undefined, pinned: trace.pinned === 1 };
   }
 
-  spans(traceId: string, { openOnly = false } = {}): Span[] {
-    return this.#read(traceId, "spans", "is_open >= ? ORDER BY seq", Number(openOnly));
+  spans(traceId: string): Span[] {
+    return this.#read(traceId, "spans", "1 ORDER BY seq");
+  }
+
+  openSpans(traceId: string, runId: string): Span[] {
+    return this.#read(traceId, "spans", "is_open AND run_id = ? ORDER BY seq", runId);
+  }
+
+  spansOf(traceId: string, runId: string | undefined): Span[] {
+    return this.#read(traceId, "spans", "run_id IS ? ORDER BY seq", runId ?? null);
+  }
+
+  /** One run's part of a trace. Without a run, what other apps sent. */
+  signalsOf(traceId: string, runId: string | undefined): Signals {
+    const logs = this.#read<LogRecord>(traceId, "logs", "run_id IS ? ORDER BY key", runId ?? null);
+    return { spans: this.spansOf(traceId, runId), logs };
   }
 
   logs(traceId: string): LogRecord[] {
@@ -135,7 +149,7 @@ export class Traces {
     return this.db.get("SELECT * FROM traces WHERE id = ?", traceId);
   }
 
-  #read<T>(traceId: string, table: "spans" | "logs", condition: string, ...values: (string | number)[]): T[] {
+  #read<T>(traceId: string, table: "spans" | "logs", condition: string, ...values: Value[]): T[] {
     const trace = this.#find(traceId);
     if (!trace) return [];
     return this.db
@@ -155,7 +169,7 @@ export class Traces {
     const scope = trace?.scope ?? NO_SCOPE;
 
     const isReceived = owner.entityId === undefined;
-    this.#addLogs(logs, trace?.key, scope, isReceived);
+    this.#addLogs(logs, trace?.key, scope, owner);
     if (!traceId || !trace || rows.length === 0) return [];
 
     for (const span of spans) this.definitions.learn(span);
@@ -175,6 +189,7 @@ export class Traces {
         span.spanId,
         Number(span.endNs === undefined),
         this.origins.keyOf(span.origin),
+        owner.runId ?? null,
         texts[index],
         this.contents.pack(scope, { ...span, traceId: undefined, origin: undefined }),
       ]);
@@ -182,7 +197,7 @@ export class Traces {
     return [{ traceId, cursor: this.#seq, rows: texts }];
   }
 
-  #addLogs(logs: LogRecord[], traceKey: number | undefined, scope: string, isReceived: boolean): void {
+  #addLogs(logs: LogRecord[], traceKey: number | undefined, scope: string, { entityId, runId }: Owner): void {
     // Within one batch, equal records are repeats that the app really wrote.
     const seen = new Map<string, number>();
     const digestOf = (identity: string) => {
@@ -193,11 +208,11 @@ export class Traces {
     const records = logs.map((log): Value[] => {
       const originKey = this.origins.keyOf(log.origin);
       const body = this.contents.pack(scope, { ...log, traceId: undefined, safeBody: undefined, origin: undefined });
-      const digest = isReceived ? digestOf(`${log.traceId} ${originKey} ${body}`) : null;
-      return [traceKey ?? null, log.spanId ?? null, log.severity, receivedMs, digest, originKey, body];
+      const digest = entityId === undefined ? digestOf(`${log.traceId} ${originKey} ${body}`) : null;
+      return [traceKey ?? null, log.spanId ?? null, runId ?? null, log.severity, receivedMs, digest, originKey, body];
     });
     this.db.insertMany(
-      "INSERT OR IGNORE INTO logs (trace_key, span_id, severity, received_ms, digest, origin_key, body)",
+      "INSERT OR IGNORE INTO logs (trace_key, span_id, run_id, severity, received_ms, digest, origin_key, body)",
       records,
     );
   }

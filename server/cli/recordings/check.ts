@@ -68,7 +68,7 @@ export class Checker {
     const run = await debug.settled(id).finally(() => clearTimeout(timer));
     const events = store.runs.events(run);
     const { recording } = record(store, run);
-    store.conversations.delete(run.conversationId);
+    store.eraser.conversation(run.conversationId);
     if (isLate) return { status: "failed", report: `The replay did not end within ${timeoutMs / 1000} s.` };
 
     const findings = findingsOf({ ...test, tools }, recording, events, new Mask(mask));

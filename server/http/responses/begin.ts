@@ -122,7 +122,7 @@ async function startInNew(
   try {
     return await runs.start({ ...start, conversationId: id });
   } catch (error) {
-    if (store.runs.list(id, { limit: 1 }).items.length === 0) store.conversations.delete(id);
+    if (store.runs.list(id, { limit: 1 }).items.length === 0) store.eraser.conversation(id);
     throw error;
   }
 }

@@ -11,6 +11,9 @@ import { pageOf } from "./list.ts";
 import type { InputItem } from "./request.ts";
 import type { Item } from "./shapes.ts";
 
+const MAX_TRACED_RUNS = 100;
+const MAX_SPAN_CHARS = 1_000_000;
+
 interface ItemsQuery {
   after?: string;
   limit: number;
@@ -31,7 +34,7 @@ export class ConversationItems {
 
   list(query: ItemsQuery) {
     const page = pageOf(this.#items(query), query);
-    return this.visitor ? page : { ...page, metadata: { traces: query.after ? [] : this.#latestSpans() } };
+    return this.visitor ? page : { ...page, metadata: query.after ? { traces: [] } : this.#spans() };
   }
 
   get(itemId: string): Item {
@@ -105,11 +108,18 @@ export class ConversationItems {
     throw new Refusal(409, "conversation_busy", message);
   }
 
-  #latestSpans() {
+  /** Those of all its runs, oldest first. Each prompt repeats the history, so a long conversation gives its latest. */
+  #spans() {
     const { runs, traces } = this.services.store;
-    const [run] = runs.list(this.id, { limit: 1 }).items;
-    if (!run?.traceId) return [];
-    const owner = { response_id: `resp_${run.id}`, entity_id: run.entityId };
-    return traces.spans(run.traceId).map((span) => spanData(span, owner));
+    const { items, hasMore } = runs.list(this.id, { limit: MAX_TRACED_RUNS });
+    const byRun = [];
+    let chars = 0;
+    for (const { id, traceId = "", entityId } of items) {
+      if (chars > MAX_SPAN_CHARS) break;
+      const spans = traces.spansOf(traceId, id);
+      byRun.unshift(spans.map((span) => spanData(span, { response_id: `resp_${id}`, entity_id: entityId })));
+      chars += JSON.stringify(byRun[0]).length;
+    }
+    return { traces: byRun.flat(), traces_truncated: hasMore || byRun.length < items.length };
   }
 }

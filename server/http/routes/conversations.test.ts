@@ -34,6 +34,19 @@ test("conversations are created, filtered, paged, updated and deleted", async ()
   await expect(client.conversations.retrieve(id)).rejects.toMatchObject({ status: 404 });
 });
 
+test("an item list has the spans of every run, or says that it has only the latest", async () => {
+  const { id } = await client.conversations.create();
+  const say = async (input) => (await client.responses.create({ model: "plain", conversation: id, input })).id;
+  const listed = async () => {
+    const { metadata } = await devui.json(`/v1/conversations/${id}/items`);
+    return [[...new Set(metadata.traces.map((span) => span.response_id))], metadata.traces_truncated];
+  };
+  const ids = [await say("One"), await say("Two")];
+  expect(await listed()).toEqual([ids, false]);
+  const long = await say("x".repeat(1_000_000));
+  expect(await listed()).toEqual([[long], true]);
+});
+
 test("items keep their ids, page both ways, and are what the model hears", async () => {
   const { id } = await client.conversations.create({ items: [{ role: "user", content: "I am Ada" }] });
   const added = await client.conversations.items.create(id, {

@@ -82,8 +82,9 @@ export function historyRoutes(app: App, services: Services): void {
 
   app.delete("/api/traces/:traceId", ofTrace, async ({ params: { traceId } }) => {
     const { runId } = found(store.traces.owner(traceId), `trace ${traceId}`);
-    await Promise.all(store.history.runsIn(traceId).map(({ id }) => runs.cancel(id)));
-    store.history.delete(traceId);
+    const unfinished = () => store.runs.inTrace(traceId).find(({ id }) => runs.active(id));
+    for (let run = unfinished(); run; run = unfinished()) await runs.cancel(run.id);
+    store.eraser.trace(traceId);
     feed.announce("traces");
     if (runId) feed.announce("conversations");
     return { traceId, deleted: true };

@@ -133,7 +133,7 @@ export class Debugger {
       });
       return run;
     } catch (error) {
-      this.store.conversations.delete(conversation.id);
+      this.store.eraser.conversation(conversation.id);
       throw error;
     }
   }
