@@ -31,7 +31,7 @@ export function claimDataDir(dataDir: string): { release(): void } {
 }
 
 /** Each mode has its own token, so a link to a demo never opens a developer's server. */
-export function storedToken(dataDir: string, mode: Mode): string {
+function storedToken(dataDir: string, mode: Mode): string {
   const file = join(dataDir, `${mode}.token`);
   const stored = existsSync(file) ? readText(file).trim() : "";
   if (stored) return stored;
@@ -42,11 +42,24 @@ export function storedToken(dataDir: string, mode: Mode): string {
 
 const sharedTokensFile = (dataDir: string): string => join(dataDir, "shared-tokens");
 
-/** Whether visitors have been given this token. Only its hash is kept. */
+/** Whether visitors may have been given this token. Only its hash is kept. */
 export const wasShared = (dataDir: string, token: string): boolean =>
   existsSync(sharedTokensFile(dataDir)) && readText(sharedTokensFile(dataDir)).includes(hash("sha256", token));
 
-export function markShared(dataDir: string, token: string): void {
+function markShared(dataDir: string, token: string): void {
   if (!wasShared(dataDir, token))
     appendFileSync(sharedTokensFile(dataDir), `${hash("sha256", token)}\n`, { mode: 0o600 });
+}
+
+/**
+ * The tokens that open the server; the first is printed. A given one may also be set for a developer's server on
+ * another data folder, so a demo's link carries one that is derived from it.
+ */
+export function tokensFor(dataDir: string, mode: Mode, given?: string): string[] {
+  if (mode === "developer") return [given || storedToken(dataDir, mode)];
+  const tokens = given
+    ? [hash("sha256", `visitors ${given}`, "base64url").slice(0, 32), given]
+    : [storedToken(dataDir, mode)];
+  for (const token of tokens) markShared(dataDir, token);
+  return tokens;
 }

@@ -50,7 +50,7 @@ export type LogLevel = (typeof LOG_LEVELS)[number];
 
 export interface Server {
   url: string;
-  /** Absent when authentication is off. */
+  /** The one to hand out: in user mode it opens no developer's server. Absent when authentication is off. */
   token?: string;
   /** Ends the runs in progress as interrupted, and frees the port and the data folder. */
   close(): Promise<void>;

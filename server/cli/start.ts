@@ -13,7 +13,7 @@ import { Debugger } from "../runs/debug/debugger.ts";
 import { Feed } from "../runs/feed.ts";
 import { Runs } from "../runs/runs.ts";
 import { Store } from "../store/store.ts";
-import { claimDataDir, databaseFile, markShared, storedToken, wasShared } from "./data-dir.ts";
+import { claimDataDir, databaseFile, tokensFor, wasShared } from "./data-dir.ts";
 import { addLiveEntities, addProxy } from "./live-entities.ts";
 import type { ServeOptions, Server } from "./options.ts";
 import { startTelemetry } from "./telemetry.ts";
@@ -49,10 +49,13 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
   const dataDir = resolve(options.dataDir ?? ".devui");
   let givenToken = options.authToken || env.DEVUI_AUTH_TOKEN;
   if (authEnabled && givenToken && mode === "developer" && wasShared(dataDir, givenToken)) {
-    // A variable that was set for a demo is easily forgotten. A flag is a choice.
-    const outcome = options.authToken ? "it now opens developer mode too" : "developer mode does not use it";
-    print("WARNING", `Visitors have had ${options.authToken ? "this token" : "DEVUI_AUTH_TOKEN"}; ${outcome}.`);
-    givenToken = options.authToken;
+    if (options.authToken) {
+      throw new Error(
+        "This token has served a demo in user mode, so visitors may have it. Give another --auth-token, or none.",
+      );
+    }
+    print("WARNING", "DEVUI_AUTH_TOKEN has served a demo in user mode, so developer mode does not use it.");
+    givenToken = undefined;
   }
   if (!isLoopback(host) && !(authEnabled && givenToken)) {
     throw new Error(
@@ -63,8 +66,8 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
   if (inspectPort && mode === "user") throw new Error("--inspect is for developers. Leave out --mode user.");
 
   onClose(claimDataDir(dataDir).release);
-  const token = authEnabled ? givenToken || storedToken(dataDir, mode) : undefined;
-  if (token && mode === "user") markShared(dataDir, token);
+  const tokens = authEnabled ? tokensFor(dataDir, mode, givenToken) : [];
+  const [token] = tokens;
   const store = new Store(databaseFile(dataDir));
   onClose(() => store.close());
 
@@ -85,7 +88,7 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
   await addLiveEntities(catalog, options.entities ?? []);
 
   const hasProxy = mode === "developer" && addProxy(catalog, env);
-  const settings = { mode, token, host, allowedHosts, corsOrigins, uiEnabled, hasProxy };
+  const settings = { mode, tokens, host, allowedHosts, corsOrigins, uiEnabled, hasProxy };
   const app = await buildApp({
     settings,
     catalog,

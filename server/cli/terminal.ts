@@ -1,5 +1,5 @@
 import { type Catalog, loadRefusal } from "../catalog/catalog.ts";
-import { referenceOf } from "../http/visitor.ts";
+import { loadReferenceOf, referenceOf } from "../http/visitor.ts";
 import { explain } from "../protocol/failure.ts";
 import type { Feed } from "../runs/feed.ts";
 import type { Store } from "../store/store.ts";
@@ -24,7 +24,7 @@ export function banner(lines: [label: string, text: string][]): string {
 /** Tells the terminal of loads and of runs that fail. */
 export function narrate(print: Print, catalog: Catalog, feed: Feed, store: Store): void {
   catalog.on("changed", (entity) => {
-    if (entity?.status === "failed") print("ERROR", loadRefusal(entity).message);
+    if (entity?.status === "failed") print("ERROR", `[${loadReferenceOf(entity)}] ${loadRefusal(entity).message}`);
     if (entity?.status !== "ready") return;
     print("INFO", `Loaded ${entity.id}${entity.codeVersion ? ` (${entity.codeVersion.slice(0, 7)})` : ""}`);
     for (const warning of entity.warnings ?? []) print("WARNING", `${entity.id}: ${warning}`);

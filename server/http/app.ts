@@ -26,6 +26,7 @@ import { toolRoutes } from "./routes/tools.ts";
 import { traceRoutes } from "./routes/traces.ts";
 import type { App, Services } from "./services.ts";
 import { validatorFor } from "./validate.ts";
+import { limitStorage } from "./visitor-storage.ts";
 
 const ROUTES = [
   metaRoutes,
@@ -74,7 +75,10 @@ export async function buildApp(services: Services): Promise<App> {
   });
   openApiRoutes(app);
   installGate(app, services.settings);
-  if (services.settings.mode === "user") limitRequests(app);
+  if (services.settings.mode === "user") {
+    limitRequests(app);
+    limitStorage(app, services);
+  }
   installErrorHandling(app, services.settings);
   acceptOnlyJson(app);
   for (const addRoutes of ROUTES) addRoutes(app, services);

@@ -13,6 +13,7 @@ const TYPES: Record<number, string> = {
   403: "permission_denied",
   429: "rate_limit_error",
   500: "server_error",
+  507: "server_error",
 };
 
 function toRefusal(error: FastifyError, request: FastifyRequest): Refusal {

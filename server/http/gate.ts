@@ -24,7 +24,7 @@ const digest = (text: string): Buffer => hash("sha256", text, "buffer");
 
 /** The one check before every route and every upgrade: Host, then Origin, then token, then mode. */
 export function installGate(app: App, settings: HttpSettings): void {
-  const expected = settings.token === undefined ? undefined : digest(settings.token);
+  const expected = settings.tokens.map(digest);
   app.decorateRequest("visitor", undefined);
 
   app.addHook("onRequest", (request, reply, done) => {
@@ -43,7 +43,7 @@ export function installGate(app: App, settings: HttpSettings): void {
     if (isCrossOrigin && request.method === "OPTIONS") return void reply.code(204).send();
     if (access === "public") return done();
 
-    if (expected) checkToken(request, expected);
+    if (expected.length > 0) checkToken(request, expected);
     if (settings.mode === "user") {
       if (access === "developer")
         throw new Refusal(403, "developer_mode_required", "This is not available in user mode.");
@@ -82,12 +82,12 @@ function checkOrigin(request: FastifyRequest, reply: FastifyReply, settings: Htt
   return true;
 }
 
-function checkToken(request: FastifyRequest, expected: Buffer): void {
+function checkToken(request: FastifyRequest, expected: Buffer[]): void {
   const given =
     /^Bearer +(.+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? fromSubprotocol(request, TOKEN_PROTOCOL_PREFIX);
   const where = "The server prints it at start-up.";
   if (!given) throw new Refusal(401, "missing_token", `Send the token as "Authorization: Bearer TOKEN". ${where}`);
-  if (!timingSafeEqual(digest(given), expected))
+  if (!expected.some((token) => timingSafeEqual(digest(given), token)))
     throw new Refusal(401, "invalid_token", `That token is not valid. ${where}`);
 }
 

@@ -13,7 +13,7 @@ export async function listenForHttp(
   wantedPort: number,
 ) {
   const app = createApp();
-  installGate(app, { ...settings, host: "127.0.0.1", token: undefined });
+  installGate(app, { ...settings, host: "127.0.0.1", tokens: [] });
   installErrorHandling(app);
   otlpRoutes(app, { telemetry });
   await app.listen({ host: "127.0.0.1", port: wantedPort });

@@ -19,8 +19,8 @@ import type { ShapeName } from "./responses/shapes.ts";
 
 export interface HttpSettings {
   mode: Mode;
-  /** Absent when authentication is off. */
-  token?: string;
+  /** Any of them is accepted. Empty when authentication is off. */
+  tokens: string[];
   /** The address that the server listens on. */
   host: string;
   allowedHosts: string[];

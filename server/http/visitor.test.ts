@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { USER_LIMITS, VISITOR_HEADER } from "../protocol/meta.ts";
 import { Rate } from "../runs/quota.ts";
 import { Devui } from "../testing/devui.ts";
+import { devuiForTest } from "../testing/fixture.ts";
 import { LiveClient } from "../testing/live-client.ts";
 import { clientOf, collect } from "../testing/openai.ts";
 import { agentFile } from "../testing/project.ts";
@@ -198,6 +199,33 @@ test("uploads, concurrent runs and messages a minute are limited, for that visit
     status: 413,
     message: expect.stringContaining("8 MiB"),
   });
+});
+
+test("a broken entity gives a reference that the terminal has too", async () => {
+  const [, reference] = /Reference: (\w+)/.exec((await devui.json("/chat/entities/broken")).error.message);
+  await vi.waitFor(() => expect(devui.output).toMatch(new RegExp(`${reference}.*PRIVATE load error`)));
+});
+
+test("visitors cannot store more than the cap, and deleting makes room again", async () => {
+  const demo = await devuiForTest({ files, args: ["--mode", "user", "--max-store-size", "1MB"] });
+  const client = clientOf(demo);
+  const { id } = await client.conversations.create({ items: [{ role: "user", content: "x".repeat(2 ** 20) }] });
+  const say = () => client.responses.create({ model: "clerk", input: "Hi" });
+  await expect(say()).rejects.toMatchObject({ status: 507, code: "store_full" });
+  await expect(client.conversations.create()).rejects.toMatchObject({ status: 507 });
+  await client.conversations.delete(id);
+  expect((await say()).status).toBe("completed");
+});
+
+test("a demo's token opens no developer's server, on its data folder or another", async () => {
+  const statusWith = async (server, token) =>
+    (await server.fetch("/meta", { headers: { authorization: `Bearer ${token}` } })).status;
+  const args = ["--auth-token", "mine"];
+  const demo = await devuiForTest({ args: [...args, "--mode", "user"] });
+  const developer = await devuiForTest({ args });
+  expect([await statusWith(demo, demo.token), await statusWith(demo, "mine")]).toEqual([200, 200]);
+  expect(await statusWith(developer, demo.token)).toBe(401);
+  await expect(demo.restart("SIGTERM", { args })).rejects.toThrow(/served a demo.*another --auth-token/);
 });
 
 test("taking new visitor ids runs into the limit for everyone, until the minute is over", () => {

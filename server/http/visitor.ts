@@ -1,4 +1,5 @@
 // What user mode lets out. Each function names what it keeps, so a new field or event stays private until it is added.
+import { hash } from "node:crypto";
 import type { EntityDetail } from "../protocol/entity.ts";
 import type { HumanRequest, RunEvent } from "../protocol/events.ts";
 import type { Failure } from "../protocol/failure.ts";
@@ -11,7 +12,11 @@ export const apology = (reference: string): string => `Something went wrong. Ref
 /** The terminal prints a failed run's cause under the same reference. */
 export const referenceOf = (runId: string): string => runId.slice(-8);
 
-export function visitorEntity({ id, kind, name, description, status, info }: EntityDetail): EntityDetail {
+/** The same for a failure to load. */
+export const loadReferenceOf = ({ id, error }: Pick<EntityDetail, "id" | "error">): string =>
+  hash("sha256", JSON.stringify([id, error])).slice(0, 8);
+
+export function visitorEntity({ id, kind, name, description, status, info, error }: EntityDetail): EntityDetail {
   const { starters, offlineModel, inputSchema } = info ?? {};
   return {
     id,
@@ -19,6 +24,7 @@ export function visitorEntity({ id, kind, name, description, status, info }: Ent
     name,
     description,
     status,
+    error: error && { type: "Error", message: apology(loadReferenceOf({ id, error })) },
     info: info && { kind: info.kind, starters, offlineModel, inputSchema },
   };
 }

@@ -17,7 +17,7 @@ export function metaRoutes(app: App, { settings, catalog, feed, setTracing }: Se
       openai_proxy: settings.hasProxy,
       deployment: false,
     },
-    auth_required: settings.token !== undefined,
+    auth_required: settings.tokens.length > 0,
   });
 
   app.get("/health", { config: PUBLIC }, () => ({

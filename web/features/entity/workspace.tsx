@@ -23,7 +23,7 @@ export function Workspace({ entity, conversation }: { entity: EntityDetail; conv
   if (!info && !isDeveloper) {
     return (
       <EmptyState icon={CloudOff} title={`${entity.name} is unavailable`}>
-        {error?.message ?? "Try again later."}
+        {(error ?? entity.error)?.message ?? "Try again later."}
       </EmptyState>
     );
   }
