@@ -4,6 +4,7 @@ import { chromium, type Page } from "@playwright/test";
 import { findChromium } from "../.ci/chromium.mjs";
 import { Devui } from "../server/testing/devui.ts";
 import { largeTrace, storeSpans } from "../server/testing/large-trace.ts";
+import { rowsOf } from "../server/testing/live-client.ts";
 import { agentFile } from "../server/testing/project.ts";
 import { median, percentile, report } from "./lib/measure.ts";
 
@@ -62,11 +63,11 @@ declare const probe: {
   keys: number[];
 };
 
-async function start(page: Page, entityId: string): Promise<void> {
+async function start(page: Page, entityId: string, message = "tools=1"): Promise<void> {
   await page.goto(devui.link(`/entities/${entityId}`));
   await page.getByText("No run yet").waitFor();
   await page.evaluate((watchesRows) => Object.assign(probe, { watchesRows }), entityId === "ticker");
-  await page.getByRole("textbox", { name: "Message" }).fill("tools=1");
+  await page.getByRole("textbox", { name: "Message" }).fill(message);
   await page.keyboard.press("Enter");
 }
 
@@ -79,6 +80,19 @@ async function spanToPaint(page: Page): Promise<void> {
   const delays = ticks.map(({ name, atMs }) => atMs - Number(name.slice(5)));
   report(`Span start to painted row, median of ${delays.length}`, median(delays), "ms");
   report("The same, p95", percentile(delays, 0.95), "ms", "under 50");
+}
+
+/** The first span of a new conversation, whose page and panel have yet to be rendered. */
+async function firstSpanToPaint(page: Page): Promise<void> {
+  const delays: number[] = [];
+  for (let i = 0; i < 10; i++) {
+    const reply = page.waitForResponse("**/chat/runs");
+    await start(page, "ticker", "hello");
+    await finished(page);
+    const [root] = await rowsOf(devui, (await (await reply).json()).traceId);
+    delays.push((await page.evaluate(() => probe.painted))[0].atMs - root.startMs);
+  }
+  report("The same for the first span on a fresh page, median of 10", median(delays), "ms");
 }
 
 /** From following a link inside the app to the first painted rows. */
@@ -139,6 +153,7 @@ try {
   await page.addInitScript(PROBE);
 
   await spanToPaint(page);
+  await firstSpanToPaint(page);
   const longestTaskMs = await opening(page, small[0].traceId, "2,000", "under 200");
   report("Its longest task over 50 ms (0 for none)", longestTaskMs, "ms", "none");
   await opening(page, large[0].traceId, "100,000", "under 1,500");

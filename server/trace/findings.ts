@@ -51,24 +51,28 @@ const repeatedCalls: Rule = function* (nodes) {
 
 /** A false condition or another target is routing, unless no edge takes the message. A wrong type is always told. */
 const droppedMessages: Rule = function* (nodes, isOver) {
-  for (const edges of groupBy(nodes.filter(statusOf), (row) => row.links?.at(-1)?.spanId ?? row.id)) {
-    const having = (status: string) => edges.find((edge) => statusOf(edge) === `dropped ${status}`);
-    const message = `A message from ${tag(edges[0].row, "message.source_id") || "an executor"} was dropped`;
+  const routed = nodes.filter(statusOf);
+  if (!isOver && !routed.some((edge) => statusOf(edge) === "dropped type mismatch")) return;
+  for (const edges of groupBy(routed, (row) => row.links?.at(-1)?.spanId ?? row.id)) {
+    const having = (status: string) => edges.find((edge) => statusOf(edge) === status);
     const isLost = edges.every((edge) => toText(statusOf(edge)).startsWith("dropped"));
-    const refused = having("type mismatch");
+    const refused = having("dropped type mismatch");
+    if (!refused && !isLost) continue;
+    const message = `A message from ${tag(edges[0].row, "message.source_id") || "an executor"} was dropped`;
     if (refused) {
       const target = tag(refused.row, DEVUI.REFUSED_BY) || "its target";
       yield [refused, `${message}${isLost ? "" : " on one edge"}: ${target} does not take its type`];
-    } else if (isLost && isOver && edges[0].row.links) {
+    } else if (isOver && edges[0].row.links) {
       // Without a link to its message, nothing would tell whether another edge took it.
-      const unmet = having("condition false");
+      const unmet = having("dropped condition false");
       yield [unmet ?? edges[0], `${message}: ${unmet ? "no condition was true" : "no edge leads to its target"}`];
     }
   }
 };
 
 const unfilledFanIns: Rule = function* (nodes, isOver) {
-  const taken = isOver ? nodes.filter((node) => statusOf(node) === "buffered" || statusOf(node) === "delivered") : [];
+  if (!isOver || !nodes.some((node) => statusOf(node) === "buffered")) return;
+  const taken = nodes.filter((node) => statusOf(node) === "buffered" || statusOf(node) === "delivered");
   for (const group of groupBy(taken, (row) => `${tag(row, DEVUI.WORKFLOW_PATH)} ${tag(row, "edge_group.id")}`)) {
     const last = group[group.length - 1];
     if (statusOf(last) !== "buffered") continue;

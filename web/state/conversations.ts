@@ -2,6 +2,8 @@ import { type InfiniteData, useInfiniteQuery } from "@tanstack/react-query";
 import type { ConversationListing, Page, Run, RunLog } from "../../server/protocol/run.ts";
 import { api } from "../api/client.ts";
 import { paged, queryClient } from "./query-client.ts";
+import { useRun } from "./use-run.ts";
+import { useTrace } from "./use-trace.ts";
 
 const CONVERSATIONS_PER_PAGE = 12;
 const RUNS_PER_PAGE = 20;
@@ -53,6 +55,8 @@ export function updateRun(run: Run): void {
 
 /** Lists a run that this tab has just started, unless the socket was quicker and has fresher news of it. */
 export function addRun(run: Run): void {
+  useRun.preload(run.id);
+  if (run.traceId) useTrace.preload(run.traceId);
   const queryKey = ["runs", run.conversationId];
   const data = queryClient.getQueryData<RunPages>(queryKey);
   if (!data) {

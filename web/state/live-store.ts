@@ -5,6 +5,8 @@ import { follow, type Topic } from "../api/socket.ts";
 /** Gathers the messages of one run or trace. */
 export interface Fold<Snapshot> {
   cursor(): number;
+  /** How many spans or events it holds. */
+  size(): number;
   /** Cheap, as it runs for each message. True when there is something new to show. */
   receive(message: LiveMessage): boolean;
   /** Runs at most once per frame. */
@@ -18,7 +20,9 @@ const LINGER_MS = 10_000;
 /** After an update of something large, rest this many times as long as it took, so typing stays smooth. */
 const REST_FACTOR = 3;
 const MAX_REST_MS = 1000;
-const CHEAP_MS = 2;
+const LARGE = 1000;
+
+const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** One followed run or trace, shared by all its readers. */
 class LiveValue<Snapshot> {
@@ -26,8 +30,8 @@ class LiveValue<Snapshot> {
   private readers = new Set<() => void>();
   private unfollow?: () => void;
   private expiry?: ReturnType<typeof setTimeout>;
-  private isScheduled = false;
-  private restUntil = 0;
+  private isStale = false;
+  private isBusy = false;
 
   constructor(
     private topic: Topic,
@@ -61,26 +65,41 @@ class LiveValue<Snapshot> {
   }
 
   private schedule(): void {
-    if (this.isScheduled) return;
-    this.isScheduled = true;
-    requestAnimationFrame(() => {
-      this.isScheduled = false;
-      if (performance.now() < this.restUntil) this.schedule();
-      else this.publish();
+    this.isStale = true;
+    if (this.isBusy) return;
+    this.isBusy = true;
+    requestAnimationFrame(async () => {
+      try {
+        if (this.fold.size() < LARGE) this.publish(this.take());
+        else await this.publishGently();
+      } finally {
+        this.isBusy = false;
+        if (this.isStale) this.schedule();
+      }
     });
   }
 
-  private publish(): void {
+  /** Folding, rendering and painting get a task each, so that input has its turn between them. */
+  private async publishGently(): Promise<void> {
+    await sleep(0);
     const startMs = performance.now();
-    this.snapshot = this.fold.snapshot();
-    const isLarge = performance.now() - startMs > CHEAP_MS;
+    const snapshot = this.take();
+    await sleep(0);
+    this.publish(snapshot);
+    // React renders the readers in a microtask that is queued before this one, so their cost counts too.
+    await Promise.resolve();
+    await sleep(Math.min((performance.now() - startMs) * REST_FACTOR, MAX_REST_MS));
+  }
+
+  private take(): Snapshot {
+    this.isStale = false;
+    return this.fold.snapshot();
+  }
+
+  private publish(snapshot: Snapshot): void {
+    this.snapshot = snapshot;
     if (this.fold.isFinal?.()) this.unfollow?.();
     for (const reader of this.readers) reader();
-    if (!isLarge) return;
-    // React renders the readers in a microtask that is queued before this one, so their cost counts too.
-    queueMicrotask(() => {
-      this.restUntil = performance.now() + Math.min((performance.now() - startMs) * REST_FACTOR, MAX_REST_MS);
-    });
   }
 }
 
@@ -96,8 +115,12 @@ export function createLiveHook<Snapshot, Seed = never>(topic: Topic, createFold:
   }
 
   // biome-ignore lint/correctness/noComponentHookFactories: it is called once per topic, at module level
-  return function useLive(id: string | undefined, seed?: Seed): Snapshot {
+  function useLive(id: string | undefined, seed?: Seed): Snapshot {
     const subscribe = useCallback((reader: () => void) => (id ? liveValue(id).subscribe(reader) : () => {}), [id]);
     return useSyncExternalStore(subscribe, () => (id ? liveValue(id, seed).snapshot : nothing));
-  };
+  }
+
+  /** Starts to follow an id that is about to be shown, so that its first news travels while the page renders. */
+  const preload = (id: string): void => liveValue(id).subscribe(() => {})();
+  return Object.assign(useLive, { preload });
 }

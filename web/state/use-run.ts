@@ -17,6 +17,7 @@ export const useRun = createLiveHook<LiveRun, readonly RunEvent[]>("run", (store
   let view = emptyRun();
   return {
     cursor: () => events.length,
+    size: () => events.length,
     isFinal: () => isOver(view.status),
     receive(message) {
       // Events beyond a gap were meant for an earlier follow; ours brings them again.

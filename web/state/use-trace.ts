@@ -17,6 +17,7 @@ export const useTrace = createLiveHook<LiveTrace>("trace", () => {
   let isLoading = true;
   return {
     cursor: () => cursor,
+    size: () => byId.size,
     receive(message) {
       if (message.type !== "spans") return false;
       for (const row of message.rows) byId.set(row.id, row);

@@ -43,8 +43,13 @@ export function formatAge(atMs: number, nowMs: number): string {
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / (24 * 60))}d`;
 }
 
-export const formatTime = (atMs: number): string =>
-  new Date(atMs).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+let dateAndTime: Intl.DateTimeFormat | undefined;
+
+export function formatTime(atMs: number): string {
+  // Making one takes milliseconds.
+  dateAndTime ??= new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+  return Number.isNaN(new Date(atMs).getTime()) ? "unknown" : dateAndTime.format(atMs);
+}
 
 const cents = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 

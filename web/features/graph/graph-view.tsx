@@ -10,16 +10,18 @@ import type { SpanTree } from "../../../server/trace/tree.ts";
 import { select } from "../../state/selection.ts";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { formatNumber } from "../../ui/format.ts";
+import { Loading } from "../../ui/spinner.tsx";
 import { bestFor } from "./camera.ts";
 import { Canvas } from "./canvas.tsx";
 import { EdgeDetails } from "./details/edge-details.tsx";
 import { NodeDetails } from "./details/node-details.tsx";
 import { StepDetails } from "./details/step-details.tsx";
-import { type Item, type Layout, layoutsOf, MAX_ITEMS } from "./layout.ts";
+import { type Item, type Layout, MAX_ITEMS } from "./layout.ts";
 import { Legend } from "./legend.tsx";
 import { Scrubber } from "./scrubber.tsx";
 import { Tools } from "./tools.tsx";
 import { useGraphSelection } from "./use-graph-selection.ts";
+import { useLayouts } from "./use-layouts.ts";
 import { useSize } from "./use-size.ts";
 import { useSuperstep } from "./use-superstep.ts";
 
@@ -48,9 +50,9 @@ export const GraphView = memo(
 
     const [room, measureRoom] = useSize();
     const [pane, measurePane] = useSize();
-    const layouts = useMemo(() => layoutsOf(shape, open), [shape, open]);
+    const layouts = useLayouts(shape, open);
     // Chosen for the whole room, so that the graph does not turn when details open beside it.
-    const layout = room && layouts.length > 0 ? bestFor(layouts, room) : undefined;
+    const layout = room && layouts?.length ? bestFor(layouts, room) : undefined;
 
     // An executor that was selected elsewhere is only marked, so that nothing moves under the pointer.
     const [chosen, setChosen] = useState<string>();
@@ -84,7 +86,8 @@ export const GraphView = memo(
                 />
               )}
               <div ref={measurePane} className="min-h-0 flex-1">
-                {layouts.length === 0 && (
+                {!layouts && <Loading />}
+                {layouts?.length === 0 && (
                   <EmptyState icon={Workflow} title="This workflow is too large to draw">
                     It has more than {formatNumber(MAX_ITEMS)} executors and edges. The timeline still shows its spans.
                   </EmptyState>

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { memo, Suspense, useEffect, useMemo, useRef, useState } from "react";
 import { lazyNamed } from "../lazy-named.ts";
 import { CodeBlock } from "./code-block.tsx";
@@ -6,8 +7,11 @@ import "./markdown.css";
 
 const Prose = lazyNamed(() => import("./prose.tsx"), "Prose");
 
-/** Finished text up to this length is parsed whole, so that footnotes and link references find each other. */
+/** Finished text up to this length is parsed at once, and whole if footnotes or link references must find each other. */
 const WHOLE_LENGTH = 20_000;
+const DEFINITION = /^ {0,3}\[[^\]\n]+\]:/m;
+/** Streaming text up to this length is parsed as it comes, however fast. */
+const EAGER_LENGTH = 2000;
 /** A segment that is first seen shorter than this is streaming at a pace that people read. */
 const TRICKLE_LENGTH = 100;
 const DWELL_MS = 120;
@@ -16,21 +20,24 @@ const DWELL_MS = 120;
 export const Markdown = memo(({ text, isStreaming = false }: { text: string; isStreaming?: boolean }) => {
   const isLong = text.length > WHOLE_LENGTH;
   const segments = useMemo(
-    (): Segment[] => (isStreaming || isLong ? splitMarkdown(text) : [{ kind: "prose", text }]),
+    (): Segment[] =>
+      isStreaming || isLong || !DEFINITION.test(text) ? splitMarkdown(text) : [{ kind: "prose", text }],
     [text, isStreaming, isLong],
   );
+  const waits = isLong || (isStreaming && text.length > EAGER_LENGTH);
   return (
     <div className="markdown">
       {segments.map((segment, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: segments are only ever appended
-        <SegmentView key={index} {...segment} isOpen={isStreaming && index === segments.length - 1} waits={isLong} />
+        <SegmentView key={index} {...segment} isOpen={isStreaming && index === segments.length - 1} waits={waits} />
       ))}
     </div>
   );
 });
 
 /** One that `waits` stays plain text until it has been in view for a moment, so what rushes past is never parsed. */
-const SegmentView = memo(({ kind, text, isOpen, waits }: Segment & { isOpen: boolean; waits: boolean }) => {
+const SegmentView = memo((props: Segment & { isOpen: boolean; waits: boolean }) => {
+  const { kind, text, continuesList, isOpen, waits } = props;
   const [isParsed, setParsed] = useState(!waits || text.length < TRICKLE_LENGTH);
   const ref = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -50,7 +57,13 @@ const SegmentView = memo(({ kind, text, isOpen, waits }: Segment & { isOpen: boo
   if (kind === "code") return <CodeBlock code={text} />;
   const plain = <p className="whitespace-pre-wrap">{text}</p>;
   return (
-    <div ref={ref} className={isParsed ? "segment" : "[contain-intrinsic-height:auto_600px] [content-visibility:auto]"}>
+    <div
+      ref={ref}
+      className={clsx(
+        isParsed ? "segment" : "[contain-intrinsic-height:auto_600px] [content-visibility:auto]",
+        continuesList && "mt-0!",
+      )}
+    >
       <Suspense fallback={plain}>{isParsed ? <Prose text={text} isOpen={isOpen} /> : plain}</Suspense>
     </div>
   );

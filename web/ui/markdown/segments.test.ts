@@ -17,6 +17,17 @@ test("each piece of a long table has its heading", () => {
   for (const { text } of segments) expect(text).toMatch(/^\| a \| b \|\n\|---\|---\|\n\| 1/);
 });
 
+test("a long list is cut between items, unless that would change their numbers", () => {
+  const listOf = (markOf) => Array.from({ length: 150 }, (_, i) => `${markOf(i)} item\n   - inner\n`).join("");
+  for (const markOf of [() => "-", (i) => `${i + 1}.`]) {
+    const [, ...rest] = splitMarkdown(listOf(markOf));
+    expect(rest.length).toBeGreaterThan(1);
+    for (const segment of rest)
+      expect(segment).toMatchObject({ text: expect.stringMatching(/^\S+ item/), continuesList: true });
+  }
+  expect(splitMarkdown(listOf(() => "1."))).toHaveLength(1);
+});
+
 test("prose loses nothing, stays in small pieces, and keeps its finished pieces as it grows", () => {
   const run = fc.tuple(fc.constantFrom("word ", "x", "😀", "Line.\n", "Block.\n\n", "- item\n"), fc.nat(3000));
   const markdown = fc.array(run, { maxLength: 6 }).map((runs) => runs.map(([text, n]) => text.repeat(n)).join(""));

@@ -2,15 +2,19 @@
 export interface Segment {
   kind: "prose" | "code";
   text: string;
+  /** It was cut from the one before between two items of a list. */
+  continuesList?: boolean;
 }
 
-/** Past this length, prose ends at the next block. */
+/** Past this length, prose ends at the next block or list item. */
 const SOFT_LENGTH = 1000;
 /** Past this length, it ends at the next line, or inside a longer line. */
 export const HARD_LENGTH = 4000;
 
 const FENCE = /^( *)(`{3,}(?!.*`)|~{3,})/;
 const CONTINUATION = /^(\s|[-*+] |\d+[.)] )/;
+/** A list may number every item 1, and would then start again where it is cut. */
+const ITEM = /^([-*+]|(?!1\D)\d+[.)]) /;
 const TABLE_HEAD = /^\|.*\n\|[-:| ]+\r?\n/gm;
 
 /** Cuts markdown so that appending to it changes only the last segment, and none is costly to parse. */
@@ -19,9 +23,11 @@ export function splitMarkdown(markdown: string): Segment[] {
   let text = "";
   let fence: { mark: string; isNested: boolean } | undefined;
   let followsBlank = false;
+  let continuesList: true | undefined;
 
   const close = (kind: Segment["kind"], next = "") => {
-    if (kind === "code" || text.trim()) segments.push({ kind, text });
+    if (kind === "code" || text.trim()) segments.push({ kind, text, continuesList });
+    continuesList = undefined;
     text = next;
   };
 
@@ -38,7 +44,10 @@ export function splitMarkdown(markdown: string): Segment[] {
       else close("prose");
     } else {
       if (text.length > SOFT_LENGTH && followsBlank && !CONTINUATION.test(line)) close("prose");
-      else if (text.length > HARD_LENGTH) close("prose", line[0] === "|" ? text.match(TABLE_HEAD)?.at(-1) : "");
+      else if (text.length > SOFT_LENGTH && ITEM.test(line)) {
+        close("prose");
+        continuesList = true;
+      } else if (text.length > HARD_LENGTH) close("prose", line[0] === "|" ? text.match(TABLE_HEAD)?.at(-1) : "");
       while (line.length > HARD_LENGTH) {
         const head = headOf(line);
         text += head;
