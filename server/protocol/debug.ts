@@ -3,6 +3,7 @@ import type { Breakpoint, CallEdit, Release, ReplayOptions } from "./debug-reque
 import type { Failure } from "./failure.ts";
 import type { Json } from "./json.ts";
 import { describeCall, type RecordedCall, type RecordedError, type RecordedRequest } from "./recording.ts";
+import type { Short } from "./short-requests.ts";
 
 export type { Breakpoint, CallEdit, Release, ReplayOptions };
 
@@ -136,10 +137,13 @@ export const describeUnrecorded = ({ kind, path, url }: Difference): string =>
 export const stoppingDifference = (view: DebugView | undefined): Difference | undefined =>
   view?.differences.find(({ action }) => action === "stop");
 
+/** A recorded call, with its position in the recording. */
+export type PlannedCall = RecordedCall & { index: number };
+
 /** One cycle of a replay, for the worker. */
 export interface ReplayPlan extends ReplayOptions {
-  /** Those that are left, each with its position in the recording. */
-  calls: (RecordedCall & { index: number })[];
+  /** Those that are left. */
+  calls: Short<PlannedCall>[];
   /** See `answers_reused`. These calls never run for real. */
   approved: Json[];
   /** In a fork: the edit, for the live requests on this path. */

@@ -75,3 +75,14 @@ function convertObject(value: object, child: (value: unknown) => Json | undefine
   const entries = Object.entries(value).map(([key, item]) => [key, child(item)]);
   return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
 }
+
+/** Equality of JSON data. The order of keys does not count, nor a key that holds undefined. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a))
+    return Array.isArray(b) && a.length === b.length && a.every((item, index) => isSameJson(item, b[index]));
+  if (!isObject(a) || !isObject(b)) return false;
+  for (const key in a) if (!isSameJson(a[key], b[key])) return false;
+  for (const key in b) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
+  return true;
+}

@@ -1,6 +1,6 @@
 // How what a run does now differs from a recording.
 import type { Change } from "../protocol/debug.ts";
-import { isObject, type Json, type JsonObject, toText, tryParse } from "../protocol/json.ts";
+import { isObject, isSameJson, type Json, type JsonObject, toText, tryParse } from "../protocol/json.ts";
 import type { RecordedMessage, RecordedRequest } from "../protocol/recording.ts";
 
 const MASKED = "[masked]";
@@ -54,7 +54,7 @@ export function asData(text: string): Json {
 }
 
 function changeOf<T>(field: string, a: T, b: T, show: (value: T) => string | undefined): Change[] {
-  if (JSON.stringify(a) === JSON.stringify(b)) return [];
+  if (isSameJson(a, b)) return [];
   const [recorded, actual] = [show(a), show(b)];
   return recorded === actual ? [] : [{ field, recorded, actual }];
 }
@@ -81,7 +81,8 @@ export function requestChanges(recorded: RecordedRequest, actual: RecordedReques
   }
   const show = (message?: RecordedMessage) => message && showMessage(message, mask);
   for (let index = 0; index < Math.max(recorded.messages.length, actual.messages.length); index++) {
-    changes.push(...changeOf(`message ${index + 1}`, recorded.messages[index], actual.messages[index], show));
+    const [a, b] = [recorded.messages[index], actual.messages[index]];
+    if (!isSameJson(a, b)) changes.push(...changeOf(`message ${index + 1}`, a, b, show));
   }
   return changes;
 }

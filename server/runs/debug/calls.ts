@@ -15,11 +15,16 @@ import {
 import type { Run } from "../../protocol/run.ts";
 import type { Store } from "../../store/store.ts";
 import { asData } from "../../trace/changes.ts";
-import { contentOf, type SpanContent } from "../../trace/content.ts";
+import { contentOf, type SpanContent, type TranscriptMessage } from "../../trace/content.ts";
 import { isAllForeign, isOurAgent } from "../../trace/replayable.ts";
 import { toRow } from "../../trace/row.ts";
 import { type Span, textAt } from "../../trace/span.ts";
 import { buildTree, type SpanNode } from "../../trace/tree.ts";
+
+const INPUT = "gen_ai.input.messages";
+
+/** The last request on each path: its text without the closing bracket, and its messages. */
+type Prompts = Map<string, { prefix: string; messages: TranscriptMessage[] }>;
 
 export interface TracedCall {
   call: RecordedCall;
@@ -58,6 +63,7 @@ export function tracedCalls(store: Store, run: Run): TracedCalls {
   const paths = new Map<SpanNode | undefined, string>([[undefined, ""]]);
   const calls: TracedCall[] = [];
   const foreignPaths: string[] = [];
+  const prompts: Prompts = new Map();
   /** By the agent's span and the tool call's id. */
   const latest = new Map<string, TracedCall>();
   for (const node of tree.nodes) {
@@ -71,13 +77,12 @@ export function tracedCalls(store: Store, run: Run): TracedCalls {
     let path = row.category === "executor" ? extendPath(outer, name) : outer;
     if (agent && (row.category === "model" || row.category === "tool")) {
       const own = extendPath(outer, agent.subject ?? "");
-      const content = () => contentOf({ span, logs: [] });
       let call: RecordedCall;
       if (row.category === "tool") {
         path = extendPath(own, toolStep(name, row.toolCallId ?? ""));
         call = toolCall(path, span);
       } else {
-        const said = "gen_ai.input.messages" in span.attributes ? content() : fromLogs(store, span);
+        const said = INPUT in span.attributes ? readPrompt(span, own, prompts) : fromLogs(store, span);
         call = modelCall(own, span, said, spans.get(agent.id) as Span);
       }
       const counts = !span.attributes["devui.cancelled"] && row.error !== "Interrupted" && row.endMs !== undefined;
@@ -126,6 +131,22 @@ function isAnotherRuns({ row, parent }: SpanNode, { attributes }: Span, run: Run
     row.startMs < run.startedAt - 1 ||
     row.startMs > (run.haltedAt ?? Infinity) + 1
   );
+}
+
+/** A request usually begins with the messages of the one before it, which need not be parsed again. */
+function readPrompt(span: Span, path: string, prompts: Prompts): SpanContent {
+  const text = toText(span.attributes[INPUT]);
+  const last = prompts.get(path);
+  const known =
+    last && text[last.prefix.length] === "," && text.slice(0, last.prefix.length) === last.prefix ? last : undefined;
+  const attributes = known
+    ? { ...span.attributes, [INPUT]: `[${text.slice(known.prefix.length + 1)}` }
+    : span.attributes;
+  const content = contentOf({ span: { ...span, attributes }, logs: [] });
+  if (!content.inputMessages) return content;
+  const messages = [...(known?.messages ?? []), ...content.inputMessages];
+  prompts.set(path, { prefix: text.slice(0, -1), messages });
+  return { ...content, inputMessages: messages };
 }
 
 /** With `contentOn`, messages may be in log records alone, where the instructions are the first of them. */

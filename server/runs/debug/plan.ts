@@ -1,8 +1,9 @@
 // What is left of a replay's script. It is worked out from the replay's own log, so it survives pauses and restarts.
-import type { DebugEvent, ReplayPlan, ReplaySettings } from "../../protocol/debug.ts";
+import type { DebugEvent, PlannedCall, ReplayPlan, ReplaySettings } from "../../protocol/debug.ts";
 import type { HumanRequest, RunEvent } from "../../protocol/events.ts";
 import type { Json } from "../../protocol/json.ts";
 import { questionOf, toolStep } from "../../protocol/recording.ts";
+import { shortenCalls } from "../../protocol/short-requests.ts";
 import { Mask } from "../../trace/changes.ts";
 import type { Script } from "./fork.ts";
 
@@ -10,11 +11,15 @@ type Reuse = Extract<DebugEvent, { type: "answers_reused" }>;
 
 const reusesIn = (events: readonly RunEvent[]): Reuse[] => events.filter((event) => event.type === "answers_reused");
 
-export function planOf(script: Script, { fork, ...options }: ReplaySettings, events: readonly RunEvent[]): ReplayPlan {
+function callsLeft({ calls }: Script, events: readonly RunEvent[]): PlannedCall[] {
   const used = new Set(events.flatMap((event) => (event.type === "call_matched" ? event.index : [])));
+  return calls.map((call, index) => ({ ...call, index })).filter(({ index }) => !used.has(index));
+}
+
+export function planOf(script: Script, { fork, ...options }: ReplaySettings, events: readonly RunEvent[]): ReplayPlan {
   return {
     ...options,
-    calls: script.calls.map((call, index) => ({ ...call, index })).filter(({ index }) => !used.has(index)),
+    calls: shortenCalls(callsLeft(script, events)),
     approved: reusesIn(events).flatMap(({ approved }) => approved),
     fork: fork && { path: script.forkPath ?? "", edit: fork.edit },
     isLive: events.some((event) => event.type === "call_differs" && event.difference.action === "live"),
@@ -30,7 +35,7 @@ export function reusableAnswers(
 ): { answers: Record<string, Json>; reuse: Reuse } | undefined {
   const mask = new Mask(settings.mask);
   const used = new Set(reusesIn(events).flatMap(({ indices }) => indices));
-  const { calls } = planOf(script, settings, events);
+  const calls = callsLeft(script, events);
 
   const matches = pending.flatMap((request) => {
     const question = mask.show(questionOf(request));

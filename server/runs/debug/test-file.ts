@@ -1,10 +1,10 @@
 // A recording as a file that people read, review and edit.
 import { statSync } from "node:fs";
-import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { readText } from "../../catalog/read-text.ts";
-import { isShallow, type JsonObject, MAX_DEPTH } from "../../protocol/json.ts";
-import type { RecordedMessage, RecordedModelCall, RecordedRequest, Recording } from "../../protocol/recording.ts";
+import { isShallow, MAX_DEPTH } from "../../protocol/json.ts";
+import type { RecordedCall, Recording } from "../../protocol/recording.ts";
+import { lengthenCalls, shortenCalls } from "../../protocol/short-requests.ts";
 import { Mask } from "../../trace/changes.ts";
 import { REDACTED } from "./secrets.ts";
 
@@ -28,23 +28,15 @@ const replyPart = z.discriminatedUnion("type", [
   z.looseObject({ type: z.literal("uri"), uri: z.url(), mime_type: z.string() }),
 ]);
 
-/** A field that is left out is as in the last request on the same path; null unsets it. */
 const ShortRequest = z.strictObject({
   model: z.string().optional(),
   instructions: z.string().nullish(),
   settings: object.nullish(),
   tools: z.array(object).nullish(),
   outputSchema: object.nullish(),
-  /** How many messages of that request and its reply come before `messages`. */
   earlier: z.number().int().min(0).optional(),
   messages: z.array(message),
 });
-type ShortRequest = Partial<Record<(typeof INHERITED)[number], unknown>> & {
-  earlier?: number;
-  messages: RecordedMessage[];
-};
-
-const INHERITED = ["model", "instructions", "settings", "tools", "outputSchema"] as const;
 
 const TestFile = z.strictObject({
   devuiRecording: z.literal(FORMAT),
@@ -94,39 +86,14 @@ const TestFile = z.strictObject({
   output: z.array(z.json()),
 });
 
-const conversationAfter = (call?: RecordedModelCall): RecordedMessage[] =>
-  call ? [...call.request.messages, { role: "assistant", parts: call.reply }] : [];
-
-function shorten(request: RecordedRequest, previous?: RecordedModelCall): ShortRequest {
-  const changed = INHERITED.filter((field) => !isDeepStrictEqual(request[field], previous?.request[field]));
-  const known = conversationAfter(previous);
-  let earlier = 0;
-  while (earlier < known.length && isDeepStrictEqual(known[earlier], request.messages[earlier])) earlier++;
-  const fields = Object.fromEntries(changed.map((field) => [field, request[field] ?? null]));
-  return { ...fields, earlier: earlier || undefined, messages: request.messages.slice(earlier) };
-}
-
-function lengthen({ earlier = 0, messages, ...fields }: ShortRequest, previous?: RecordedModelCall): RecordedRequest {
-  const known = conversationAfter(previous);
-  if (earlier > known.length)
-    throw new Error(`a request builds on ${earlier} earlier messages, and there are ${known.length}`);
-  const given = Object.entries({ ...previous?.request, ...fields }).filter(([, value]) => value !== null);
-  return { ...Object.fromEntries(given), messages: [...known.slice(0, earlier), ...messages] } as RecordedRequest;
-}
-
 export function formatTest(
   { entity, tools, mask, history, input, answers, route, ...test }: SavedTest,
   secrets: RegExp,
 ): string {
-  const latest = new Map<string, RecordedModelCall>();
-  const calls = test.calls.map((given) => {
-    if (given.kind === "tool") return given;
-    // Only a provider can read this, and a test reaches none.
-    const call = { ...given, reply: given.reply.map(({ providerData, ...part }): JsonObject => part) };
-    const request = shorten(call.request, latest.get(call.path));
-    latest.set(call.path, call);
-    return { ...call, request };
-  });
+  // Only a provider can read its own data, and a test reaches none.
+  const withoutProviderData = (call: RecordedCall): RecordedCall =>
+    call.kind === "tool" ? call : { ...call, reply: call.reply.map(({ providerData, ...part }) => part) };
+  const calls = shortenCalls(test.calls.map(withoutProviderData));
   const unlessEmpty = (list: unknown[]) => (list.length > 0 ? list : undefined);
   const file = {
     ...{ devuiRecording: FORMAT, entity, tools, mask, history: unlessEmpty(history), input, calls },
@@ -155,13 +122,7 @@ export function readTest(file: string): SavedTest {
     if (error) throw new Error(`${error.issues[0].path.join(".") || "the file"}: ${error.issues[0].message}`);
     new Mask(data.mask);
     const { devuiRecording, ...test } = data as unknown as SavedTest & { devuiRecording: number };
-    const latest = new Map<string, RecordedModelCall>();
-    for (const call of test.calls) {
-      if (call.kind === "tool") continue;
-      call.request = lengthen(call.request, latest.get(call.path));
-      latest.set(call.path, call);
-    }
-    return test;
+    return { ...test, calls: lengthenCalls<RecordedCall>(test.calls) };
   } catch (cause) {
     if (typeof format === "number" && format > FORMAT)
       throw new Error(`The recording was saved by a newer agent-devui (format ${format}). Upgrade to run it.`);

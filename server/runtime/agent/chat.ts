@@ -13,6 +13,7 @@ import { readReply } from "../models/read-reply.ts";
 import { withRetries } from "../models/retry.ts";
 import { CHAT_DURATION, TIME_TO_FIRST_CHUNK, TOKEN_USAGE } from "../telemetry/instruments.ts";
 import type { Operation } from "../telemetry/operation.ts";
+import { addAmbient } from "./ambient.ts";
 import { isStoodIn, MessageRecorder, providerName, settingsAttributes, usageAttributes } from "./gen-ai.ts";
 import { type ChatCall, runHooks } from "./middleware.ts";
 import type { RunScope } from "./scope.ts";
@@ -120,8 +121,9 @@ function recordForReplay(
   if (providerData.some(Boolean))
     operation.setContent(REPLAY_ATTRIBUTES.PROVIDER_DATA, () => JSON.stringify(providerData));
   operation.setContent(REPLAY_ATTRIBUTES.OUTPUT_SCHEMA, () => JSON.stringify(request.outputSchema));
-  // Only a hook can make the tools differ from the agent's.
-  if (!middleware.some((entry) => entry.chat)) return;
+  // Only a user's hook can make the tools differ from the agent's.
+  const debuggers = addAmbient([], operation.context);
+  if (!middleware.some((entry) => entry.chat && !debuggers.includes(entry))) return;
   operation.setContent("gen_ai.tool.definitions", () =>
     JSON.stringify(request.tools.map((tool) => ({ type: "function", ...tool }))),
   );

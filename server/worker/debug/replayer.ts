@@ -1,8 +1,16 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
-import { type Change, DEBUG_TAGS, type DebugEvent, type Difference, type ReplayPlan } from "../../protocol/debug.ts";
+import {
+  type Change,
+  DEBUG_TAGS,
+  type DebugEvent,
+  type Difference,
+  type PlannedCall,
+  type ReplayPlan,
+} from "../../protocol/debug.ts";
 import { toJson } from "../../protocol/json.ts";
 import { extendPath, questionOf, type RecordedRequest, toolStep } from "../../protocol/recording.ts";
+import { lengthenCalls } from "../../protocol/short-requests.ts";
 import { PATH_SEPARATOR } from "../../protocol/workflow.ts";
 import { REPLAY, type Replay } from "../../runtime/agent/ambient.ts";
 import type { ChatCall, ExecutorCall, ToolInvocation } from "../../runtime/agent/middleware.ts";
@@ -12,8 +20,7 @@ import { editRequest, requestOf } from "./request.ts";
 import { type Call, restoring, standIn, tag } from "./stand-in.ts";
 
 type Next = () => Promise<void>;
-type Planned = ReplayPlan["calls"][number];
-type Match = { recorded: Planned; changes: Change[] };
+type Match = { recorded: PlannedCall; changes: Change[] };
 
 const paths = new AsyncLocalStorage<string>();
 const pathTo = (step: string): string => extendPath(paths.getStore() ?? "", step);
@@ -25,7 +32,7 @@ export class Replayer implements Replay {
   readonly name = REPLAY;
   readonly isOffline: boolean;
   /** The calls that are left, by kind and path. */
-  readonly #left = new Map<string, Planned[]>();
+  readonly #left = new Map<string, PlannedCall[]>();
   readonly #reported = new Set<string>();
   readonly #mask: Mask;
   #isLive: boolean;
@@ -39,7 +46,7 @@ export class Replayer implements Replay {
     this.#isLive = plan.isLive;
     this.isOffline = plan.onDifference !== "live" && !plan.fork;
     guardFetch();
-    for (const call of plan.calls) {
+    for (const call of lengthenCalls<PlannedCall>(plan.calls)) {
       const key = `${call.kind} ${call.path}`;
       if (!this.#left.get(key)?.push(call)) this.#left.set(key, [call]);
     }
@@ -92,7 +99,7 @@ export class Replayer implements Replay {
   }
 
   /** Decides what becomes of a call. True when it goes on live. */
-  #settle(call: Call, kind: Planned["kind"], path: string, match?: Match, mustNotRun = false): boolean {
+  #settle(call: Call, kind: PlannedCall["kind"], path: string, match?: Match, mustNotRun = false): boolean {
     const { onDifference, fork } = this.plan;
     const mayGoLive = !this.isOffline && !mustNotRun;
     const isSame = match?.changes.length === 0;
@@ -144,22 +151,22 @@ export class Replayer implements Replay {
   }
 
   /** On a path that the recording does not know, as after an executor was renamed, the same agent's or tool's calls. */
-  #candidates(kind: Planned["kind"], path: string): Planned[] {
-    const isNamesake = (call: Planned) => call.kind === kind && lastStep(call.path) === lastStep(path);
+  #candidates(kind: PlannedCall["kind"], path: string): PlannedCall[] {
+    const isNamesake = (call: PlannedCall) => call.kind === kind && lastStep(call.path) === lastStep(path);
     return (
       this.#left.get(`${kind} ${path}`) ?? (this.plan.fork ? [] : [...this.#left.values()].flat().filter(isNamesake))
     );
   }
 
-  #consume(recorded: Planned, { isReplayed }: { isReplayed: boolean }): void {
-    const lane = this.#left.get(`${recorded.kind} ${recorded.path}`) as Planned[];
+  #consume(recorded: PlannedCall, { isReplayed }: { isReplayed: boolean }): void {
+    const lane = this.#left.get(`${recorded.kind} ${recorded.path}`) as PlannedCall[];
     lane.splice(lane.indexOf(recorded), 1);
     this.emit({ type: "call_matched", index: recorded.index, isReplayed });
   }
 }
 
 /** The earliest of the calls that differ least. */
-function best(candidates: Planned[], changesTo: (recorded: Planned) => Change[]): Match | undefined {
+function best(candidates: PlannedCall[], changesTo: (recorded: PlannedCall) => Change[]): Match | undefined {
   let match: Match | undefined;
   for (const recorded of candidates) {
     const changes = changesTo(recorded);
