@@ -139,8 +139,8 @@ test("logs are filtered, searched and lead to their span", async ({ page, launch
 
   await page.getByRole("button", { name: "All logs of this trace" }).click();
   await page.getByRole("combobox", { name: "Severity" }).selectOption("Errors");
-  await expect(lines.filter({ hasNotText: "lookup_order failed" })).toHaveCount(0);
-  await lines.first().getByRole("link", { name: "Span" }).click();
+  await expect(lines.filter({ hasNot: page.getByText("error", { exact: true }) })).toHaveCount(0);
+  await lines.filter({ hasText: "There is no order" }).first().getByRole("link", { name: "Span" }).click();
   await expect(page.getByRole("treeitem", { selected: true })).toContainText("lookup_order");
 });
 
