@@ -59,7 +59,10 @@ export class EntityWorker {
   async check(job: Job): Promise<void> {
     this.channel.send({ type: "check", job });
     const objection = await new Promise<Objection | undefined>((resolve) => this.#checks.push(resolve));
-    if (objection) throw new Refusal(400, "invalid_input", objection.message, objection.field);
+    if (!objection) return;
+    // Without a field it is no schema's verdict, but whatever the entity's code threw.
+    const { message, field } = objection;
+    throw new Refusal(400, field === undefined ? "entity_check_failed" : "invalid_input", message, field);
   }
 
   async listTools(): Promise<ToolInfo[]> {

@@ -8,6 +8,9 @@ import { apology } from "./visitor.ts";
 
 const MAX_DRAINED_BYTES = 256 * 2 ** 20;
 
+/** Refusals that quote an entity's own error. */
+const PRIVATE_CODES = new Set(["entity_load_failed", "entity_check_failed"]);
+
 const TYPES: Record<number, string> = {
   401: "authentication_error",
   403: "permission_denied",
@@ -17,7 +20,7 @@ const TYPES: Record<number, string> = {
 };
 
 function toRefusal(error: FastifyError, request: FastifyRequest): Refusal {
-  const isPrivate = request.visitor !== undefined && error.code === "entity_load_failed";
+  const isPrivate = request.visitor !== undefined && PRIVATE_CODES.has(error.code);
   if (error instanceof Refusal && !isPrivate) return error;
 
   const status = error.statusCode ?? 500;

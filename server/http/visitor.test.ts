@@ -35,6 +35,9 @@ const files = {
     const sink = executor({ id: "sink", input: z.string(), run() {} });
     export const workflow = new WorkflowBuilder({ start: inner }).addEdge(inner, sink).build();`,
   "broken.ts": 'throw new Error("PRIVATE load error"); export const agent = 1;',
+  "checks.ts": `${HEAD}
+    const input = z.string().min(3, "Say more").refine((text) => { if (text === "throw") throw new Error("PRIVATE lookup"); return true; });
+    export const workflow = new WorkflowBuilder({ start: executor({ id: "only", input, run() {} }) }).build();`,
   "slow.ts": agentFile(),
 };
 
@@ -199,6 +202,14 @@ test("uploads, concurrent runs and messages a minute are limited, for that visit
     status: 413,
     message: expect.stringContaining("8 MiB"),
   });
+});
+
+test("a visitor hears what is wrong with their input, but not what its check threw", async () => {
+  const { responses } = clientOf(devui, as("hal"));
+  const refusalOf = (input) => responses.create({ model: "checks", input }).catch(({ error }) => error.message);
+  expect(await refusalOf("no")).toContain("Say more");
+  const [, reference] = /^Something went wrong. Reference: (\w+)$/.exec(await refusalOf("throw"));
+  await vi.waitFor(() => expect(devui.output).toMatch(new RegExp(`${reference}.*PRIVATE lookup`)));
 });
 
 test("a broken entity gives a reference that the terminal has too", async () => {

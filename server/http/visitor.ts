@@ -44,7 +44,7 @@ function visitorPart(part: Part): Part {
       // Reasoning quotes the instructions.
       return { type: "reasoning", text: "" };
     case "file":
-      return part;
+      return { type: part.type, mediaType: part.mediaType, filename: part.filename, data: part.data, url: part.url };
     case "tool_call":
       return { ...visitorCall(part), arguments: "{}" };
     case "tool_result":
@@ -74,7 +74,6 @@ export function visitorEvent(event: RunEvent, runId: string): RunEvent {
     case "superstep_completed":
     case "usage":
     case "output_streamed":
-    case "file":
       return event;
     case "output":
     case "intermediate":
@@ -83,6 +82,7 @@ export function visitorEvent(event: RunEvent, runId: string): RunEvent {
       return { type: event.type, at: event.at, status: event.status, error: event.error && error };
     case "text_delta":
       return { ...source, type: event.type, partId: event.partId, text: visitorText(event.text) };
+    case "file":
     case "tool_call":
     case "tool_result":
       return { ...source, ...visitorPart(event) } as RunEvent;
