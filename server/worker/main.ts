@@ -19,9 +19,13 @@ const PROVIDER_CLASH =
 
 let host: Host | undefined;
 
+// The channel is ours. Libraries that find `process.send` take it for a process manager's, and write to it.
+const post = process.send?.bind(process);
+process.send = undefined;
+
 function send(message: WorkerMessage): void {
   const isLast = message.type === "broken" || message.type === "closed";
-  process.send?.(message, undefined, undefined, (error) => (error ? exitWithChildren() : isLast && process.exit()));
+  post?.(message, undefined, undefined, (error) => (error ? exitWithChildren() : isLast && process.exit()));
 }
 
 /** LangGraph's own tools look for this name. */
