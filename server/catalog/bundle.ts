@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, extname, join, resolve } from "node:path";
+import { mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { basename, dirname, extname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { BuildFailure, Loader, Plugin } from "esbuild";
 import type { LoadFailure } from "../protocol/entity.ts";
@@ -31,6 +31,18 @@ const LOADERS: Record<string, Loader | undefined> = {
 
 const REQUIRE = (file: string) =>
   `import { createRequire as __devuiRequire } from "node:module"; const require = __devuiRequire(${JSON.stringify(file)});`;
+
+/** An import whose path is worked out at run time, which the bundler has left as it is. */
+const LATE_IMPORT = /\bimport\((?!"[^"]*"\))|\bimport\.meta\.resolve\b/;
+
+/** Has Node resolve those from the entity's file, since the bundle lies elsewhere. It takes a thread, so is rare. */
+function resolveFrom(entry: string, bundled: string): string {
+  const [from, to] = [bundled, entry].map((path) => JSON.stringify(pathToFileURL(path).href));
+  const hook = `export const resolve = (name, context, next) =>
+    next(name, context.parentURL === ${from} ? { ...context, parentURL: ${to} } : context);`;
+  const url = JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`);
+  return `import { register as __devuiRegister } from "node:module"; __devuiRegister(${url}); `;
+}
 
 /** Reads the user's own files, notes each as an input, and keeps each one's idea of where it is. */
 function ownFiles(inputs: Inputs, texts: Map<string, string>): Plugin {
@@ -95,7 +107,13 @@ export async function bundle(entry: string, outDir: string, inputs: Inputs): Pro
 
   // A worker may be reading the last version.
   mkdirSync(outDir, { recursive: true });
-  writeFileSync(`${file}.new`, outputFiles[0].contents);
+  const [{ text }] = outputFiles;
+  // The hook shares the banner's line, so the source map still holds.
+  const hook = LATE_IMPORT.test(text) ? resolveFrom(entry, join(realpathSync(outDir), basename(file))) : "";
+  writeFileSync(
+    `${file}.new`,
+    text.replace(/^(#!.*\n)?/, (shebang) => shebang + hook),
+  );
   renameSync(`${file}.new`, file);
   const sources = [...texts.keys()].sort().map((path) => texts.get(path));
   return { file, codeVersion: hash(JSON.stringify(sources)) };

@@ -56,6 +56,17 @@ describe("loading", () => {
     expect((await devui.run("good", "hi")).view.status).toBe("completed");
   });
 
+  it("resolves an import that is worked out at run time, and offers no channel to the server", async () => {
+    const prelude = `
+      const [{ plugin }] = await Promise.all(["./plugin.mjs"].map((path) => import(path)));
+      process.send?.(null);`;
+    const files = {
+      "a/plugin.mjs": 'export const plugin = "found ";',
+      "a/agent.ts": `#!/usr/bin/env node\n${agentFile('() => plugin + import.meta.resolve("./plugin.mjs")', { prelude })}`,
+    };
+    expect(await toolOutput(await devuiForTest({ files }), "a")).toMatch(/^found file:.*\/a\/plugin\.mjs$/);
+  });
+
   it("runs code as plain Node would", async () => {
     const prelude = `
       import { readFileSync } from "node:fs";
