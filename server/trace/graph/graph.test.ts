@@ -198,6 +198,7 @@ test("Mermaid text keeps odd ids as text, and nests sub-workflows", () => {
   expect(toMermaid(shapeOf(only("end", only('"]\n%%{init}<b>'))))).toBe(
     'flowchart TD\n  subgraph n0 ["end"]\n    n1(["#34;] #37;#37;{init}#60;b#62;"])\n  end\n',
   );
+  expect(toMermaid(shapeOf(only("direction TB")))).toContain('"direction#32;TB"');
 });
 
 test.each([

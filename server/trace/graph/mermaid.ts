@@ -3,7 +3,7 @@ import type { GraphState } from "./state.ts";
 
 /** Mermaid reads markup and directives even inside quotes, so all but plain characters become entities. */
 const quote = (text: string): string =>
-  `"${text.replace(/\s+/g, " ").replace(/["#%&<>`\\|$]/g, (character) => `#${character.charCodeAt(0)};`)}"`;
+  `"${text.replace(/\s+/g, " ").replace(/["#%&<>`\\|$]|(?<=direction) /g, (character) => `#${character.charCodeAt(0)};`)}"`;
 
 /** A Mermaid flowchart. With a state, its edges also say what became of their messages. */
 export function toMermaid(shape: Shape, state?: GraphState): string {
