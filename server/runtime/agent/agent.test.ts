@@ -277,3 +277,8 @@ it("uses an agent as a tool, and counts its tokens in the run", async () => {
   expect(outputs(result)).toEqual(["42"]);
   expect(view.usage.inputTokens).toBe(30);
 });
+
+it("reads a structured answer inside a code fence", async () => {
+  const agent = new Agent({ model: replies(say('```json\n{"n": 1}\n```\n')), output: z.object({ n: z.number() }) });
+  expect((await agent.run("hi")).value).toEqual({ n: 1 });
+});

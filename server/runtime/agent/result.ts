@@ -15,7 +15,8 @@ export interface AgentResult<Value = unknown> extends Turn {
 
 async function parseAnswer(text: string, schema: Schema | undefined): Promise<unknown> {
   if (!schema) return undefined;
-  const value = tryParse(text);
+  // Models that cannot be held to a schema like to put a code fence around their JSON.
+  const value = tryParse(text.trim().replace(/^```\w*\s([\s\S]*)```$/, "$1"));
   if (value === undefined) throw new ValidationError("The model's answer is not JSON.");
   return parse(schema, value, "answer from the model");
 }
