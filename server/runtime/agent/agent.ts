@@ -17,7 +17,7 @@ import { addAmbient } from "./ambient.ts";
 import { AGENT_PROVIDER, MessageRecorder, settingsAttributes, usageAttributes } from "./gen-ai.ts";
 import { emptyTurn, runLoop, type Turn } from "./loop.ts";
 import { type AgentCall, runHooks } from "./middleware.ts";
-import type { AgentInput, AgentOptions, AgentRunOptions } from "./options.ts";
+import { type AgentInput, type AgentOptions, type AgentRunOptions, checkAgentOptions } from "./options.ts";
 import { type AgentResult, toResult } from "./result.ts";
 import type { RunScope } from "./scope.ts";
 import { definitionOf, infoOf, type Tool } from "./tool.ts";
@@ -35,6 +35,7 @@ export class Agent<Output extends Schema = Schema> {
     this.options = Object.freeze({ ...options });
     this.id = options.id ?? options.name ?? randomUUID();
     this.name = options.name ?? this.id;
+    checkAgentOptions(this.name, options);
     // A wrong model or schema is reported where the agent is written, not at its first run.
     this.describe();
     checkToolNames(this.name, this.#ownTools);

@@ -1,5 +1,7 @@
 import type { AgentEvent } from "../../protocol/events.ts";
+import { isObject } from "../../protocol/json.ts";
 import type { Message, Part } from "../../protocol/message.ts";
+import { checkOptions, type KeysOf } from "../check-options.ts";
 import type { Model, ModelSettings } from "../models/model.ts";
 import type { RunOptions } from "../run-stream.ts";
 import type { Schema } from "../schema.ts";
@@ -40,6 +42,39 @@ export interface AgentOptions<Output extends Schema = Schema> {
   /** Prompts that the DevUI offers in an empty chat. */
   starters?: string[];
   telemetry?: AgentTelemetryOptions;
+}
+
+const OPTIONS: KeysOf<AgentOptions> = {
+  id: true,
+  name: true,
+  description: true,
+  instructions: true,
+  model: true,
+  settings: true,
+  tools: true,
+  output: true,
+  middleware: true,
+  maxIterations: true,
+  maxToolCalls: true,
+  maxConsecutiveErrors: true,
+  includeDetailedErrors: true,
+  terminateOnUnknownCalls: true,
+  starters: true,
+  telemetry: true,
+};
+
+export function checkAgentOptions(name: string, options: AgentOptions): void {
+  checkOptions(`The agent "${name}"`, options, OPTIONS);
+  const { instructions, tools = [] } = options;
+  if (typeof (instructions ?? "") !== "string") {
+    throw new TypeError(`The instructions of "${name}" must be text. To work them out for each run, use middleware.`);
+  }
+  if (
+    !Array.isArray(tools) ||
+    !tools.every((entry) => isObject(entry) && ("parameters" in entry || "listTools" in entry))
+  ) {
+    throw new TypeError(`The tools of "${name}" must be a list of what tool(), mcp() or asTool() return.`);
+  }
 }
 
 /** Text, the parts of one user message, or messages. */

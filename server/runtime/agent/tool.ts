@@ -1,5 +1,7 @@
+import { isDeepStrictEqual, types } from "node:util";
 import type { ToolInfo } from "../../protocol/entity.ts";
 import type { Usage } from "../../protocol/usage.ts";
+import { checkOptions, type KeysOf } from "../check-options.ts";
 import type { ToolDefinition } from "../models/model.ts";
 import { type OutputOf, requireJsonSchema, type Schema } from "../schema.ts";
 
@@ -36,12 +38,30 @@ export interface ToolOptions<S extends Schema> {
 // biome-ignore lint/suspicious/noExplicitAny: tools with different arguments share one list
 export type Tool<S extends Schema = Schema<any>> = Readonly<ToolOptions<S> & ToolDefinition>;
 
+const OPTIONS: KeysOf<ToolOptions<Schema>> = {
+  name: true,
+  description: true,
+  input: true,
+  needsApproval: true,
+  execute: true,
+  maxInvocations: true,
+  maxInvocationExceptions: true,
+  runsAgent: true,
+};
+const NO_PARAMETERS = { type: "object", properties: {} };
+
 export function tool<S extends Schema = Schema<Record<string, never>>>(options: ToolOptions<S>): Tool<S> {
   const { name, input } = options;
   if (!/^[\w-]{1,64}$/.test(name ?? "")) {
     throw new TypeError(`"${name}" is not a tool name that providers accept. Use 1 to 64 letters, digits, _ or -.`);
   }
-  const parameters = input ? requireJsonSchema(input, `The tool "${name}"`) : { type: "object", properties: {} };
+  // A copy of a tool brings the `parameters` that were derived for it.
+  const { parameters: derived, ...given } = options as Tool<S>;
+  checkOptions(`The tool "${name}"`, input || isDeepStrictEqual(derived, NO_PARAMETERS) ? given : options, OPTIONS);
+  if (types.isGeneratorFunction(options.execute)) {
+    throw new TypeError(`The execute of the tool "${name}" is a generator. Return the result instead.`);
+  }
+  const parameters = input ? requireJsonSchema(input, `The tool "${name}"`) : NO_PARAMETERS;
   if (typeof parameters.type === "string" && parameters.type !== "object") {
     throw new TypeError(`The input of the tool "${name}" is a ${parameters.type}. Wrap it in an object schema.`);
   }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { checkOptions, type KeysOf } from "../check-options.ts";
 import { definitionText } from "./definition.ts";
 import { type Executor, idOf, type StepRef } from "./executor.ts";
 import {
@@ -38,6 +39,18 @@ export interface WorkflowOptions<Start extends Step = Step> extends WorkflowExtr
   telemetry?: WorkflowTelemetryOptions;
 }
 
+const OPTIONS: KeysOf<WorkflowOptions> = {
+  name: true,
+  description: true,
+  start: true,
+  maxIterations: true,
+  outputFrom: true,
+  intermediateFrom: true,
+  starters: true,
+  checkpoints: true,
+  telemetry: true,
+};
+
 export class WorkflowBuilder<Start extends Step = Step> {
   readonly #options: WorkflowOptions<Start>;
   readonly #steps = new Map<Step, Executor>();
@@ -46,6 +59,7 @@ export class WorkflowBuilder<Start extends Step = Step> {
   constructor(options: WorkflowOptions<Start>) {
     if (!options?.start)
       throw new WorkflowBuildError("STRUCTURE", "A workflow needs a start: new WorkflowBuilder({ start }).");
+    checkOptions("A workflow", options, OPTIONS);
     this.#options = options;
     this.#resolve(options.start);
   }
@@ -54,9 +68,10 @@ export class WorkflowBuilder<Start extends Step = Step> {
   addEdge<Source extends Step, Target extends Step>(
     source: Source,
     target: Target & NoInfer<Follows<Target, Source>>,
-    { when }: { when?: Condition<MessageOn<Source, Target>> } = {},
+    options: { when?: Condition<MessageOn<Source, Target>> } = {},
   ): this {
-    return this.#add("SingleEdgeGroup", [source], [target], { conditions: [when] });
+    checkOptions("addEdge()", options, { when: true });
+    return this.#add("SingleEdgeGroup", [source], [target], { conditions: [options.when] });
   }
 
   addChain<const Steps extends readonly Step[]>(steps: Steps & NoInfer<Chain<Steps>>): this {
@@ -69,9 +84,10 @@ export class WorkflowBuilder<Start extends Step = Step> {
   addFanOut<Source extends Step, const Targets extends readonly Step[]>(
     source: Source,
     targets: Targets & NoInfer<AllFollow<Targets, Source>>,
-    { select }: { select?: Selector<MessageFrom<Source>> } = {},
+    options: { select?: Selector<MessageFrom<Source>> } = {},
   ): this {
-    return this.#add("FanOutEdgeGroup", [source], targets, { select });
+    checkOptions("addFanOut()", options, { select: true });
+    return this.#add("FanOutEdgeGroup", [source], targets, options);
   }
 
   /** Waits until every source has sent, then delivers one list. */
@@ -92,6 +108,7 @@ export class WorkflowBuilder<Start extends Step = Step> {
       };
     },
   ): this {
+    for (const entry of cases) checkOptions("A case of addSwitch()", entry, { when: true, to: true });
     const targets = cases.map(({ to }) => to);
     return this.#add("SwitchCaseEdgeGroup", [source], targets, { conditions: cases.map(({ when }) => when) });
   }

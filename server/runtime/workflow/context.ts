@@ -5,6 +5,7 @@ import { encode, UnstorableError } from "../../protocol/codec.ts";
 import type { AgentEvent } from "../../protocol/events.ts";
 import { stringify, toJson } from "../../protocol/json.ts";
 import { DEVUI, INTERNAL_SOURCE, PATH_SEPARATOR } from "../../protocol/workflow.ts";
+import { checkOptions } from "../check-options.ts";
 import { jsonSchemaOf, type Schema } from "../schema.ts";
 import type { Operation } from "../telemetry/operation.ts";
 import { rememberSchema } from "./answers.ts";
@@ -69,11 +70,12 @@ export class StepContext implements ExecutorContext {
     return [...this.#sent.map(unpack), ...this.#outputs];
   }
 
-  readonly send = (value: unknown, { to }: { to?: StepRef } = {}): void => {
+  readonly send = (value: unknown, options?: { to?: StepRef }): void => {
+    if (options !== undefined) checkOptions("ctx.send()", options, { to: true });
     if (!this.#isOpen()) return;
     const { graph, spans, state } = this.scope;
     const source = this.executor.id;
-    const target = to === undefined ? undefined : idOf(to);
+    const target = options?.to === undefined ? undefined : idOf(options.to);
     const packed = pack(value);
     const operation = spans.start("disableMessageSend", "message.send", {
       parent: this.operation.context,

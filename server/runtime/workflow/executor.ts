@@ -1,6 +1,7 @@
 import type { AgentEvent } from "../../protocol/events.ts";
 import { INTERNAL_SOURCE, PATH_SEPARATOR } from "../../protocol/workflow.ts";
 import type { Middleware } from "../agent/middleware.ts";
+import { checkOptions, type KeysOf } from "../check-options.ts";
 import type { InputOf, OutputOf, Schema } from "../schema.ts";
 import type { Graph } from "./graph.ts";
 import type { State } from "./state.ts";
@@ -66,11 +67,23 @@ export interface Executor<Takes = Undeclared, Sends = Undeclared>
   readonly offlineModel?: boolean;
 }
 
+const OPTIONS: KeysOf<ExecutorOptions<Schema, Schema, Schema>> = {
+  id: true,
+  description: true,
+  input: true,
+  sends: true,
+  answer: true,
+  run: true,
+  onAnswer: true,
+};
+
 export function executor<
   Input extends Schema = Schema<Undeclared>,
   Sends extends Schema = Schema,
   Answer extends Schema = Schema<Undeclared>,
 >(options: ExecutorOptions<Input, Sends, Answer>): Executor<InputOf<Input>, InputOf<Sends>> {
+  const { type, ...given } = options as Partial<Executor>;
+  checkOptions(`The executor "${given.id}"`, given, OPTIONS);
   return defineExecutor({ ...options, type: "FunctionExecutor" } as Executor);
 }
 
