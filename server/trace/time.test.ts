@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { anyRows, row } from "../testing/rows.ts";
 import { intervalOf } from "./intervals.ts";
-import { selfTimeOf, splitTime, waitsOf } from "./time.ts";
+import { pausesOf, selfTimeOf, splitTime, waitsOf } from "./time.ts";
 import { buildTree } from "./tree.ts";
 
 const MOMENTS = Array.from({ length: 100 }, (_, ms) => ms + 0.5);
@@ -39,6 +39,16 @@ test("the split equals a count of moments, so it adds up to the duration", () =>
 test("the gap after a paused agent is a wait, and a gap between other roots is not", () => {
   const tree = buildTree([row("a", 0, 2, paused), row("b", 9, 10), row("c", 20, 21)]);
   expect(waitsOf(tree)).toEqual([{ startMs: 2, endMs: 9 }]);
+});
+
+test("a log's pause lasts until the run resumes or is cancelled", () => {
+  const halted = (at, status) => ({ type: "run_halted", at, status });
+  const log = [halted(2, "paused"), { type: "run_resumed", at: 9 }, halted(12, "paused")];
+  expect(pausesOf(log)).toEqual([
+    { startMs: 2, endMs: 9 },
+    { startMs: 12, endMs: Infinity },
+  ]);
+  expect(pausesOf([...log, halted(20, "cancelled")])[1]).toEqual({ startMs: 12, endMs: 20 });
 });
 
 test("a workflow waits between its cycles, and for as long as its last one is paused", () => {

@@ -96,7 +96,9 @@ test("the first token and a wait for approval show while they are current", asyn
   devui.project.write({ go: "" });
   await page.keyboard.press("Escape");
   await expect(sectionOf(page, "Where the time went")).toContainText("Waiting for a human");
-  await expect(page.getByRole("button", { name: "Approve", exact: true })).toBeVisible();
+  await page.getByRole("button", { name: "Approve", exact: true }).click();
+  await expect(rowsOf(page)).toHaveCount(5);
+  await expect(sectionOf(page, "Where the time went")).toContainText("Waiting for a human");
 });
 
 test("a link between two traces leads both ways", async ({ page, launch }) => {

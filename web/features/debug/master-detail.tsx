@@ -1,14 +1,16 @@
 import type { ReactNode } from "react";
 import { Boundary } from "../../ui/boundary.tsx";
 import { Pane, Split, SplitHandle } from "../../ui/split.tsx";
-import { useWidth } from "../../ui/use-width.ts";
+import { useSize } from "../../ui/use-size.ts";
 
 const SIDE_BY_SIDE_WIDTH = 1000;
+/** Under a graph there is too little height to share, so less width will do. */
+const LOW = { height: 480, width: 760 };
 
 /** A view with its detail below it, or beside it where there is room. */
 export function MasterDetail({ detail, children }: { detail: ReactNode; children: ReactNode }) {
-  const [measure, width] = useWidth();
-  const isWide = width >= SIDE_BY_SIDE_WIDTH;
+  const [measure, width, height] = useSize();
+  const isWide = width >= (height < LOW.height ? LOW.width : SIDE_BY_SIDE_WIDTH);
   return (
     <div ref={measure} className="h-full">
       {width > 0 && (

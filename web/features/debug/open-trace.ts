@@ -57,7 +57,8 @@ function withPauses(figures: ReturnType<typeof figuresOf>, pauses: Interval[]) {
   const { totals, waits } = figures;
   if (pauses.length === 0 || totals.spanCount === 0) return figures;
   const endMs = pauses.at(-1)?.endMs === Infinity ? undefined : totals.endMs;
-  const inside = pauses.filter(({ startMs }) => startMs < (endMs ?? Infinity));
+  // A pause that was never answered, but cancelled, lies after the last span.
+  const inside = pauses.filter((pause) => pause.endMs <= (endMs ?? Infinity));
   return { ...figures, totals: { ...totals, endMs }, waits: merge([...waits, ...inside]) };
 }
 

@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import { CircleAlert, TriangleAlert } from "lucide-react";
+import { memo, useDeferredValue } from "react";
 import { addCost, NO_COST } from "../../../server/trace/cost.ts";
 import { select } from "../../state/selection.ts";
 import { setParams } from "../../state/url.ts";
@@ -22,6 +23,8 @@ function inTimeline(changeSelection: () => void): void {
 /** One line: how the run ended, what it took, and what can be done with it. */
 export function TraceSummary({ trace, isPage }: TraceActionProps) {
   const { run, totals, tree, failures, costs } = trace;
+  // The buttons must not hold up the rows.
+  const deferred = useDeferredValue<OpenTrace | null>(trace, null);
   const remarks = useRemarks(trace);
   const cost = costs && tree.roots.reduce((sum, { index }) => addCost(sum, costs[index]), NO_COST);
   const hasSpans = totals.spanCount > 0;
@@ -38,7 +41,7 @@ export function TraceSummary({ trace, isPage }: TraceActionProps) {
         <span className="flex items-center gap-1.5 font-medium" title={`Started ${formatTime(startMs)}`}>
           <RunStatusIcon status={status} hadErrors={run?.hadErrors || totals.errorCount > 0} />
           {status !== "running" && status !== "completed" && (
-            <span aria-hidden className="@max-lg:hidden">
+            <span aria-hidden className="@max-2xl:hidden">
               {statusLabel(status)}
             </span>
           )}
@@ -60,13 +63,15 @@ export function TraceSummary({ trace, isPage }: TraceActionProps) {
         </Button>
       )}
       <div className="ml-auto flex items-center gap-0.5">
-        {Object.entries(TRACE_ACTIONS).map(([name, Action]) => (
-          <Action key={name} trace={trace} isPage={isPage} />
-        ))}
+        {deferred && <Actions trace={deferred} isPage={isPage} />}
       </div>
     </div>
   );
 }
+
+const Actions = memo((props: TraceActionProps) =>
+  Object.entries(TRACE_ACTIONS).map(([name, Action]) => <Action key={name} {...props} />),
+);
 
 /** In a narrow panel, the icon has to stand for the noun. */
 function Count({ count, noun }: { count: number; noun: string }) {

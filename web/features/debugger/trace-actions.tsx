@@ -35,11 +35,12 @@ export function ReplayButton({ trace, isPage }: TraceActionProps) {
       <Button
         size="sm"
         icon={History}
+        title="Replay"
         className="rounded-r-none"
         disabled={run.status === "running" || branch.isPending}
         onClick={() => branch.mutate(() => replay(runId))}
       >
-        {options.onDifference === "live" ? "Replay, then live" : "Replay"}
+        <span className="@max-md:sr-only">{options.onDifference === "live" ? "Replay, then live" : "Replay"}</span>
       </Button>
       <Menu
         trigger={

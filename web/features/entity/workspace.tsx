@@ -5,6 +5,7 @@ import { useIsDeveloper } from "../../state/meta.ts";
 import { Boundary } from "../../ui/boundary.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { lazyNamed } from "../../ui/lazy-named.ts";
+import { useWarmMarkdown } from "../../ui/markdown/markdown.tsx";
 import { Pane, Split, SplitHandle } from "../../ui/split.tsx";
 import { Chat } from "../chat/chat.tsx";
 import type { OpenConversation } from "../chat/open-conversation.ts";
@@ -18,6 +19,7 @@ const WorkflowGraph = lazyNamed(() => import("../graph/workflow-graph.tsx"), "Wo
 export function Workspace({ entity, conversation }: { entity: EntityDetail; conversation: OpenConversation }) {
   const isDeveloper = useIsDeveloper();
   const [detailsSlot, setDetailsSlot] = useState<HTMLElement | null>(null);
+  useWarmMarkdown();
   const { info, error } = entity;
 
   if (!info && !isDeveloper) {

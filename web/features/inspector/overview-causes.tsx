@@ -14,6 +14,9 @@ import { useSpanDetail } from "./use-span-detail.ts";
 export function Causes({ trace }: { trace: OpenTrace }) {
   const [first, ...others] = trace.failures.causes;
   const span = useSpanDetail(trace.traceId, first.row).data?.span;
+  const hasRecovered = trace.run
+    ? trace.run.status === "completed"
+    : trace.tree.roots.every(({ row }) => !row.parentId && row.endMs !== undefined && !row.error);
   const toLink = (node: SpanNode) => (
     <SpanLink key={node.row.id} tree={trace.tree} node={node}>
       +{formatDuration(node.row.startMs - trace.totals.startMs)}
@@ -21,7 +24,7 @@ export function Causes({ trace }: { trace: OpenTrace }) {
   );
   return (
     <>
-      <Section title="First cause" aside={trace.run?.status === "completed" && "The run recovered"}>
+      <Section title="First cause" aside={hasRecovered && "The run recovered"}>
         {toLink(first)}
         {span && <SpanError trace={trace} span={span} type={first.row.error ?? ""} />}
       </Section>

@@ -3,7 +3,7 @@ import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
 import type { Chart, ChartGroup, Steps } from "../../../server/trace/chart.ts";
 import { useColorScheme } from "../../state/preferences.ts";
-import { useWidth } from "../../ui/use-width.ts";
+import { useSize } from "../../ui/use-size.ts";
 import { formatValue } from "./format-value.ts";
 
 const HEIGHT = 170;
@@ -28,7 +28,7 @@ interface PlotProps {
 
 /** One line for each group, or two for a distribution: p50, and p95 dashed. */
 export function Plot({ label, chart: { shape, unit }, groups, steps, onHover, onPick }: PlotProps) {
-  const [measure, width] = useWidth();
+  const [measure, width] = useSize();
   const target = useRef<HTMLDivElement>(null);
   const scheme = useColorScheme();
   const hover = useEffectEvent(onHover);

@@ -10,6 +10,7 @@ import type { VisibleRows } from "./visible-rows.ts";
 
 export const ROW_HEIGHT = 26;
 const BAR_HEIGHT = 12;
+const MIN_BAR_WIDTH = 2;
 
 export interface Scene {
   tree: SpanTree;
@@ -43,8 +44,10 @@ export function paintRows(brush: Brush, scene: Scene): void {
   for (const node of shown) {
     paintBar(brush, x, node.row, middleOf(node), critical ? 0.25 : 1);
     context.fillStyle = color(colorOf(node.row));
+    // A bar too short for the scale is drawn wider, and must still show that it is on the path.
+    const least = x(endOf(node.row, frame.nowMs)) - x(node.row.startMs) < MIN_BAR_WIDTH ? MIN_BAR_WIDTH : 0;
     for (const { startMs, endMs } of critical?.get(rows.rowOf[node.index]) ?? []) {
-      context.fillRect(x(startMs), middleOf(node) - BAR_HEIGHT / 2, x(endMs) - x(startMs), BAR_HEIGHT);
+      context.fillRect(x(startMs), middleOf(node) - BAR_HEIGHT / 2, Math.max(least, x(endMs) - x(startMs)), BAR_HEIGHT);
     }
   }
 
@@ -71,7 +74,7 @@ export function paintWaits({ context, frame, height, color }: Brush, x: Project,
 
 function paintBar({ context, frame, color }: Brush, x: Project, row: SpanRow, middle: number, alpha: number): void {
   const left = x(row.startMs);
-  const right = Math.max(left + 2, x(endOf(row, frame.nowMs)));
+  const right = Math.max(left + MIN_BAR_WIDTH, x(endOf(row, frame.nowMs)));
   const fill = (from: number, opacity: number) => {
     const end = row.endMs === undefined ? 0 : 3;
     const start = from === left ? 3 : 0;

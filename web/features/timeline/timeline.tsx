@@ -1,6 +1,6 @@
 import { type PointerEvent, useMemo, useState } from "react";
 import { formatCount } from "../../ui/format.ts";
-import { useWidth } from "../../ui/use-width.ts";
+import { useSize } from "../../ui/use-size.ts";
 import type { OpenTrace } from "../debug/open-trace.ts";
 import { useSelectedSpan } from "../debug/selected-span.ts";
 import { Axis } from "./axis.tsx";
@@ -17,7 +17,7 @@ import { useTimeline } from "./use-timeline.ts";
 export function Timeline({ trace }: { trace: OpenTrace }) {
   const state = useTimeline(trace, useSelectedSpan(trace.tree));
   const { viewport, rows, scroller } = state;
-  const [measure, width] = useWidth();
+  const [measure, width] = useSize();
   const [share, setShare] = useState<number>();
   const { spanCount } = trace.totals;
   const hasUsage = trace.usage.size > 0;

@@ -1,11 +1,13 @@
 import clsx from "clsx";
 import { memo, Suspense, useEffect, useMemo, useRef, useState } from "react";
-import { lazyNamed } from "../lazy-named.ts";
+import { lazyNamed, useLazyLoads } from "../lazy-named.ts";
 import { CodeBlock } from "./code-block.tsx";
 import { type Segment, splitMarkdown } from "./segments.ts";
 import "./markdown.css";
 
-const Prose = lazyNamed(() => import("./prose.tsx"), "Prose");
+const loadProse = () => import("./prose.tsx");
+const Prose = lazyNamed(loadProse, "Prose");
+const WARM_UP_MS = 800;
 
 /** Finished text up to this length is parsed at once, and whole if footnotes or link references must find each other. */
 const WHOLE_LENGTH = 20_000;
@@ -15,6 +17,20 @@ const EAGER_LENGTH = 2000;
 /** A segment that is first seen shorter than this is streaming at a pace that people read. */
 const TRICKLE_LENGTH = 100;
 const DWELL_MS = 120;
+
+/** For a page that expects a reply: gets the parser ready after the first paint, so the reply does not stall on it. */
+export function useWarmMarkdown(): void {
+  useEffect(() => {
+    // If it cannot load, the reply that needs it says so.
+    const warm = () =>
+      loadProse().then(
+        ({ warmUp }) => setTimeout(warmUp),
+        () => {},
+      );
+    const timer = setTimeout(warm, WARM_UP_MS);
+    return () => clearTimeout(timer);
+  }, []);
+}
 
 /** Untrusted markdown of any length. While it streams, only its end is parsed again. */
 export const Markdown = memo(({ text, isStreaming = false }: { text: string; isStreaming?: boolean }) => {
@@ -39,6 +55,7 @@ export const Markdown = memo(({ text, isStreaming = false }: { text: string; isS
 const SegmentView = memo((props: Segment & { isOpen: boolean; waits: boolean }) => {
   const { kind, text, continuesList, isOpen, waits } = props;
   const [isParsed, setParsed] = useState(!waits || text.length < TRICKLE_LENGTH);
+  useLazyLoads();
   const ref = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (isParsed || !ref.current) return;

@@ -1,4 +1,5 @@
 import { Image } from "lucide-react";
+import { memo } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import remend from "remend";
@@ -29,10 +30,11 @@ const COMPONENTS: Components = {
 };
 
 /** Raw HTML stays text. While `isOpen`, marks that have not been closed yet are closed for now. */
-export function Prose({ text, isOpen }: { text: string; isOpen: boolean }) {
-  return (
-    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-      {isOpen ? remend(text, { linkMode: "text-only", katex: false }) : text}
-    </ReactMarkdown>
-  );
-}
+export const Prose = memo(({ text, isOpen }: { text: string; isOpen: boolean }) => (
+  <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+    {isOpen ? remend(text, { linkMode: "text-only", katex: false }) : text}
+  </ReactMarkdown>
+));
+
+/** The parser's first run costs many times a later one. */
+export const warmUp = () => void ReactMarkdown({ remarkPlugins: PLUGINS, children: "Some **text**\n\n- an `item`" });
