@@ -23,6 +23,8 @@ const lines = (indent) => [traces, logs].map((request) => JSON.stringify(request
 test.each([
   ["a BOM, CRLF and blank lines", `\uFEFF\r\n${lines().replace("\n", "\r\n\r\n")}\r\n`],
   ["a leading line break", `\n${lines()}`],
+  ["CR alone", lines().replace("\n", "\r")],
+  ["a million blank lines at the end", lines() + "\n".repeat(1e6)],
   ["indentation", lines(2)],
   ["UTF-16", Buffer.from(`\uFEFF${lines("\t")}`, "utf16le")],
   ["gzip", gzipSync(lines())],
@@ -42,6 +44,7 @@ test("a file that cannot be read says why, and one that is cut short keeps its w
     rejected: 1,
     problem: expect.stringContaining("entry 2"),
   });
+  expect(await read(`${lines().slice(0, 90)}\n${lines()}`)).toMatchObject({ spans: { length: 4 }, rejected: 1 });
 });
 
 test("exponential buckets get bounds, and cumulative points add up once", async () => {

@@ -13,6 +13,12 @@ import { writeLogs, writeSpans } from "./wire/write.ts";
 
 const EXPECTED = "Import takes OTLP/JSON, the collector's JSON Lines or OTLP protobuf, gzipped or not.";
 
+/**
+ * Requests follow one another on lines of their own, or indented. Within one, a line break never joins `}` to `{`.
+ * A line that a crash cut short ends in anything, so the next is known by its start.
+ */
+const BETWEEN_REQUESTS = /(?<=\})[ \t]*[\r\n]\s*(?=\{)|[\r\n](?=\{\s?"resource(?:Spans|Metrics|Logs)")/;
+
 /** One OTLP/JSON request. With log records it is two, as JSON Lines. */
 export function exportTrace({ spans, logs }: Signals, { withContent }: { withContent: boolean }): string {
   if (!withContent) {
@@ -49,8 +55,7 @@ const sizeOf = ({ spans, logs, metrics }: Batch): number => spans.length + logs.
 
 function readJsonFile(text: string): Batch {
   const batch = emptyBatch();
-  // Requests follow one another on lines of their own, or indented. Within one, a line break never joins `}` to `{`.
-  const documents = text.split(/(?<=\})\s*\n\s*(?=\{)/);
+  const documents = /^\s*\[/.test(text) ? [text] : text.trim().split(BETWEEN_REQUESTS);
   documents.forEach((document, index) => {
     try {
       const requests = [parseJson(document)].flat().filter(isObject);
