@@ -191,6 +191,12 @@ export class Runs {
     return this.get(runId);
   }
 
+  async delete(runId: string): Promise<void> {
+    this.store.eraser.run(await this.cancel(runId));
+    this.feed.announce("conversations");
+    this.feed.announce("traces");
+  }
+
   async deleteConversation(id: string, visitor?: string): Promise<void> {
     this.conversation(id, visitor);
     for (let runs = this.#active.in(id); runs.length > 0; runs = this.#active.in(id)) {

@@ -35,6 +35,7 @@ const isOnDisk = (word) =>
 
 test.each([
   ["conversation", "xylophonist", ({ conversation }) => `/v1/conversations/${conversation.id}`],
+  ["response", "mnemonically", ({ id }) => `/v1/responses/${id}`],
   ["trace", "quizzically", ({ metadata }) => `/api/traces/${metadata.trace_id}`],
 ])("a deleted %s leaves its words in no byte of the store", async (_kind, word, pathOf) => {
   for (let i = 0; i < 12; i++) await say("stays");

@@ -28,29 +28,35 @@ export class Eraser {
     });
   }
 
-  /** Its runs hold the same words, so they go too, and so does a conversation that is left empty. */
+  run(run: Run): void {
+    this.#erase((scopes) => this.#removeTurns([run], [], scopes));
+  }
+
+  /** Its runs hold the same words, so they go too. */
   trace(traceId: string): void {
+    this.#erase((scopes) => this.#removeTurns(this.runs.inTrace(traceId), [{ id: traceId }], scopes));
+  }
+
+  /** Takes runs out of their conversations. One that is left empty goes too. */
+  #removeTurns(runs: Run[], traces: { id: string }[], scopes: Set<string>): void {
     const { db } = this;
-    this.#erase((scopes) => {
-      const runs = this.runs.inTrace(traceId);
-      const sql = "SELECT id FROM traces WHERE scope = ? AND run_id = ?";
-      const others = runs.flatMap((run) => db.all<{ id: string }>(sql, run.conversationId, run.id));
-      this.#removeRuns(runs, [{ id: traceId }, ...others], scopes);
-      for (const { id, conversationId } of runs) {
-        scopes.add(conversationId);
-        db.run("DELETE FROM messages WHERE conversation_id = ? AND run_id = ?", conversationId, id);
-        const firstTitle = "SELECT body -> 'title' FROM runs WHERE conversation_id = ?1 ORDER BY key LIMIT 1";
-        db.run(
-          `UPDATE conversations SET body = json_set(body, '$.title', json(coalesce((${firstTitle}), '""'))) WHERE id = ?1`,
-          conversationId,
-        );
-        db.run(
-          `DELETE FROM conversations WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = ?1)
-             AND NOT EXISTS (SELECT 1 FROM messages WHERE conversation_id = ?1)`,
-          conversationId,
-        );
-      }
-    });
+    const sql = "SELECT id FROM traces WHERE scope = ? AND run_id = ?";
+    const own = runs.flatMap((run) => db.all<{ id: string }>(sql, run.conversationId, run.id));
+    this.#removeRuns(runs, [...traces, ...own], scopes);
+    for (const { id, conversationId } of runs) {
+      scopes.add(conversationId);
+      db.run("DELETE FROM messages WHERE conversation_id = ? AND run_id = ?", conversationId, id);
+      const firstTitle = "SELECT body -> 'title' FROM runs WHERE conversation_id = ?1 ORDER BY key LIMIT 1";
+      db.run(
+        `UPDATE conversations SET body = json_set(body, '$.title', json(coalesce((${firstTitle}), '""'))) WHERE id = ?1`,
+        conversationId,
+      );
+      db.run(
+        `DELETE FROM conversations WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = ?1)
+           AND NOT EXISTS (SELECT 1 FROM messages WHERE conversation_id = ?1)`,
+        conversationId,
+      );
+    }
   }
 
   /** `remove` names the scopes whose content it may have left unused. */

@@ -16,6 +16,7 @@ import { type FoundCycle, findCycle } from "./cycles.ts";
 import { wantsExtensions } from "./extensions.ts";
 import { fromCheckpoint } from "./from-checkpoint.ts";
 import { readItems } from "./input.ts";
+import { resolveReferences } from "./references.ts";
 import type { CreateResponse } from "./request.ts";
 
 export async function begin(body: CreateResponse, caller: Caller, services: Services): Promise<Cycle> {
@@ -39,7 +40,8 @@ export async function begin(body: CreateResponse, caller: Caller, services: Serv
     background: background ?? undefined,
   };
   const conversationId = (previous?.run.conversationId ?? named) || undefined;
-  const { messages, answers, outputs } = readItems(Array.isArray(input) ? input : [], "input", visitor);
+  const items = Array.isArray(input) ? resolveReferences(input, services, visitor) : [];
+  const { messages, answers, outputs } = readItems(items, "input", visitor);
   if (typeof input === "string" && input) messages.push(textMessage("user", input));
   const checkpointId = body.checkpoint_id ?? body.extra_body?.checkpoint_id;
 

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { bodyOf, mergeBodies, withBody } from "../../protocol/checkpoint.ts";
 import { Refusal } from "../../protocol/failure.ts";
 import type { Run } from "../../protocol/run.ts";
@@ -15,9 +16,11 @@ export const isCheckpointItem = (itemId: string): boolean => itemId.startsWith(P
 function itemsOf(run: Run, checkpoints: SavedCheckpoint[]): Item[] {
   const pending = new Set<string>();
   let name: string | undefined;
+  let signatureHash: string | undefined;
   return checkpoints.map((checkpoint) => {
-    const { version, reason, at, queue, changes, workflow } = bodyOf(checkpoint);
+    const { version, reason, at, queue, changes, workflow, signature } = bodyOf(checkpoint);
     name = workflow ?? name;
+    if (signature) signatureHash = hash("sha256", JSON.stringify(signature));
     for (const { area, key, set } of changes)
       if (area === "requests") pending[set === undefined ? "delete" : "add"](key);
     return {
@@ -37,6 +40,7 @@ function itemsOf(run: Run, checkpoints: SavedCheckpoint[]): Item[] {
         message_count: queue.length,
         size_bytes: Buffer.byteLength(JSON.stringify(checkpoint)),
         version,
+        graph_signature_hash: signatureHash,
       },
     };
   });

@@ -60,10 +60,14 @@ export const InputItem = z.discriminatedUnion("type", [
 ]);
 export type InputItem = z.infer<typeof InputItem>;
 
+const ItemReference = z.object({ type: z.literal("item_reference"), id: z.string() });
+export type ItemReference = z.infer<typeof ItemReference>;
+const InputItems = z.array(z.discriminatedUnion("type", [...InputItem.options, ItemReference]));
+
 export const CreateResponse = z.object({
   model: optionalText.describe("The entity's id, for a pure OpenAI stream"),
   input: z
-    .union([z.string(), z.array(InputItem), fields], "expected text, a list of items, or an object for a workflow")
+    .union([z.string(), InputItems, fields], "expected text, a list of items, or an object for a workflow")
     .optional(),
   metadata: Metadata.nullish().describe("With entity_id, the stream also has the DevUI's extension events"),
   stream: z.boolean().nullish(),

@@ -249,3 +249,21 @@ test.each([
   });
   expect(await devui.json("/v1/conversations")).toEqual(before);
 });
+
+test("a client that refers to earlier output by its id is heard with that output", async () => {
+  const first = await client.responses.create({ model: "plain", input: "tools=1 tokens=2" });
+  const references = first.output.map(({ id }) => ({ type: "item_reference", id }));
+  const ask = (earlier) =>
+    client.responses.create({
+      model: "plain",
+      input: [{ role: "user", content: "One" }, ...earlier, { role: "user", content: "Two" }],
+    });
+  await ask(first.output);
+  const heard = devui.model.stats.lastBody.messages;
+  await ask(references);
+  expect(devui.model.stats.lastBody.messages).toEqual(heard);
+
+  await expect(ask([references[2], references[2]])).rejects.toMatchObject({ status: 400, param: "input.2.id" });
+  await client.responses.delete(first.id);
+  await expect(ask(references)).rejects.toMatchObject({ status: 404, param: "input.1.id" });
+});

@@ -56,6 +56,7 @@ test("a plain client answers a workflow's request, and a wrong answer uses nothi
     input: [{ type: "function_call_output", call_id: request.request_id, output }],
   });
   await expect(client.responses.create(answer("many"))).rejects.toMatchObject({ status: 400 });
+  await expect(client.responses.create({ model: "asker", input: "many" })).rejects.toMatchObject({ param: "input" });
   expect(JSON.parse((await client.responses.stream(answer("1")).finalResponse()).output_text)).toEqual({
     seen: 4,
     sum: 9,
@@ -96,6 +97,7 @@ test("a DevUI script pauses, answers, and goes back to checkpoints", async () =>
     items.toReversed(),
   );
   const [, first, second, last] = items;
+  expect(last.metadata.graph_signature_hash).toHaveLength(64);
   const at = ({ checkpoint_id }) => ({ conversation, extra_body: { checkpoint_id } });
   const path = { conversation_id: conversation };
   await expect(client.conversations.items.delete(last.id, path)).rejects.toMatchObject({ status: 409 });

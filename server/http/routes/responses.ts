@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Refusal } from "../../protocol/failure.ts";
 import { begin } from "../responses/begin.ts";
 import { callerOf } from "../responses/caller.ts";
 import { currentResponse, findCycle } from "../responses/cycles.ts";
@@ -12,13 +13,22 @@ const params = z.object({ id: z.string() });
 const Retrieve = z.object({ stream: z.stringbool().optional(), starting_after: z.coerce.number().int().optional() });
 const InputItems = ListQuery.extend({ order: z.enum(["asc", "desc"]).default("desc") });
 
+/** A value that is wrong as a whole has no field of its own to name. */
+function nameTheInput(error: unknown): never {
+  throw error instanceof Refusal && error.param === ""
+    ? new Refusal(error.status, error.code, error.message, "input")
+    : error;
+}
+
 export function responseRoutes(app: App, services: Services): void {
   app.post(
     "/v1/responses",
     { config: forVisitors("Run an entity, or answer its requests", "Response"), schema: { body: CreateResponse } },
     async (request, reply) => {
       const { stream, background } = request.body;
-      const cycle = await begin(request.body, callerOf(request, request.body, services.settings), services);
+      const cycle = await begin(request.body, callerOf(request, request.body, services.settings), services).catch(
+        nameTheInput,
+      );
       if (background && !stream) return currentResponse(cycle, services, request.visitor);
       return deliver(cycle, reply, services, { stream, ownsRun: !background });
     },
@@ -34,6 +44,15 @@ export function responseRoutes(app: App, services: Services): void {
       const cycle = findCycle(params.id, services, visitor);
       if (!query.stream) return currentResponse(cycle, services, visitor);
       return deliver(cycle, reply, services, { stream: true, startingAfter: query.starting_after });
+    },
+  );
+
+  app.delete(
+    "/v1/responses/:id",
+    { config: forVisitors("Delete a response's run, with its trace", "Deleted"), schema: { params } },
+    async ({ params: { id }, visitor }) => {
+      await services.runs.delete(findCycle(id, services, visitor).run.id);
+      return { id, object: "response", deleted: true };
     },
   );
 
