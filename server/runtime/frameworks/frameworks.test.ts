@@ -29,8 +29,7 @@ describe.each(Object.entries(FRAMEWORKS))("%s", { timeout: 90_000 }, (_name, fra
   const files = {
     "plain.ts": framework.source(),
     "asks.ts": framework.source({ needsApproval: true }),
-    "throws.ts": framework.source({ execute: 'throw new RangeError("no such city");' }),
-    "nests.ts": `${OWN_SPAN}${framework.source({ execute: "await sleep(5); await lookUp(); return 1;" })}`,
+    "throws.ts": OWN_SPAN + framework.source({ execute: 'await lookUp(); throw new RangeError("no such city");' }),
     "flow.ts": workflowOf("plain"),
     "asking-flow.ts": workflowOf("asks"),
   };
@@ -71,7 +70,8 @@ describe.each(Object.entries(FRAMEWORKS))("%s", { timeout: 90_000 }, (_name, fra
     const { inputMessages, outputMessages } = contentOf(await spanOf(devui, turn.run, calls[2]));
     expect(JSON.stringify(inputMessages)).toMatch(/tools=1 tokens=3.*tool_call.*get_weather.*tempC/);
     expect(outputMessages).toMatchObject([{ parts: [{ type: "text", content: "w0 w1 w2 " }] }]);
-    expect(JSON.stringify(contentOf(await spanOf(devui, turn.run, calls[1])).output)).toContain("tempC");
+    const { input, output } = contentOf(await spanOf(devui, turn.run, calls[1]));
+    expect([input, JSON.stringify(output)]).toEqual([{ city: "Lisbon" }, expect.stringContaining("tempC")]);
   });
 
   test("the next turn has the conversation so far, also after a stop and a reload", async () => {
@@ -99,7 +99,7 @@ describe.each(Object.entries(FRAMEWORKS))("%s", { timeout: 90_000 }, (_name, fra
   });
 
   test("the spans that a tool makes go under its own call", async () => {
-    const { run } = await devui.run("nests", "tools=1 parallel=2");
+    const { run } = await devui.run("throws", "tools=1 parallel=2");
     const rows = await rowsOf(devui, run.traceId);
     const parentsOf = (name) => rows.flatMap((row) => (row.name === name ? row.parentId : [])).sort();
     const idsOf = (isWanted) => rows.flatMap((row) => (isWanted(row) ? row.id : [])).sort();

@@ -1,6 +1,6 @@
 import type { BaseTracer, Run } from "@langchain/core/tracers/base";
 import { type Attributes, type Context, context, type Span, trace } from "@opentelemetry/api";
-import type { Json } from "../../../protocol/json.ts";
+import { type Json, stringify } from "../../../protocol/json.ts";
 import { DEVUI, PATH_SEPARATOR, type WorkflowDefinition } from "../../../protocol/workflow.ts";
 import type { Operation } from "../../telemetry/operation.ts";
 import { Telemetry } from "../../telemetry/telemetry.ts";
@@ -73,6 +73,8 @@ export class GraphSpans {
       // LangChain calls its handlers side by side, and the watcher must have seen this run first.
       await undefined;
       if (this.#contexts.has(run.id)) return;
+      // Of arguments with one field, the instrumentation would keep the value and drop the name.
+      if (run.run_type === "tool" && !("input" in run.inputs)) run.inputs = { input: stringify(run.inputs) };
       await context.with(this.#contextOf(run.parent_run_id), () => onRunCreate?.(run));
       // The instrumentation leaves out the id that ties a tool's span to its call in the chat.
       tracer.runs?.[run.id]?.span.setAttributes({ "gen_ai.tool.call.id": this.callIds.get(run.id) });

@@ -10,7 +10,8 @@ const files = {
   "triage.ts": `import { Agent } from "@openai/agents";
     import { agent as weather } from "./specialist.ts";
     export const agent = new Agent({ name: "triage", model: "scripted", handoffs: [weather] });`,
-  "quiet.ts": `import { setTracingDisabled } from "@openai/agents"; setTracingDisabled(true); ${specialist}`,
+  "quiet.ts": `import { setTracingDisabled } from "@openai/agents"; setTracingDisabled(true);
+    ${framework.source().replace('name: "weather"', 'name: "weather", toolUseBehavior: "stop_on_first_tool"')}`,
   "common.js": `const { Agent, setOpenAIAPI } = require("@openai/agents");
     setOpenAIAPI("chat_completions");
     const helper = new Agent({ name: "helper", model: "scripted" });
@@ -38,6 +39,11 @@ test("after a handoff the specialist asks, answers, and keeps the conversation",
   ]);
   expect(authorsOf(await devui.run("triage", "thanks", paused.run.conversationId))).toEqual(["text weather"]);
 }, 60_000);
+
+test("a tool's result that ends the run is the reply", async () => {
+  const { view } = await devui.run("quiet", "tools=1");
+  expect(view.items).toMatchObject([{ kind: "tool" }, { kind: "text", text: '{"city":"Lisbon","tempC":21}' }]);
+});
 
 test.each([
   ["quiet", "hello"],

@@ -1,7 +1,8 @@
+import { randomUUID } from "node:crypto";
 import type { Agent, FunctionTool, Runner } from "@openai/agents";
 import { context, type Span } from "@opentelemetry/api";
 import { REJECTED } from "../../../protocol/history.ts";
-import type { JsonObject } from "../../../protocol/json.ts";
+import { type JsonObject, toText } from "../../../protocol/json.ts";
 import { type Tool, ToolError } from "../../agent/tool.ts";
 import { shared } from "../../entity.ts";
 import { Packages } from "../../packages.ts";
@@ -64,7 +65,11 @@ export async function driveOpenAiAgent(agent: Agent): Promise<Driver> {
         runner.run(first, input, { stream: true, signal: turn.signal }),
       );
       const relay = createRelay(first.name, turn.emit);
-      for await (const event of result) relay(event);
+      let lastItem: string | undefined;
+      for await (const event of result) {
+        relay(event);
+        if (event.type === "run_item_stream_event") lastItem = event.name;
+      }
       await result.completed;
       turn.signal.throwIfAborted();
 
@@ -72,6 +77,11 @@ export async function driveOpenAiAgent(agent: Agent): Promise<Driver> {
         const call = toCall(item);
         return { kind: "approval" as const, id: call.id, call, author: item.agent.name };
       });
+      // With `toolUseBehavior`, a tool's result is the reply, and no model says it.
+      if (requests.length === 0 && lastItem === "tool_output" && result.finalOutput) {
+        const text = toText(result.finalOutput);
+        turn.emit({ type: "text_delta", partId: randomUUID(), text, author: result.lastAgent?.name });
+      }
       if (requests.length === 0)
         return { value: typeof result.finalOutput === "string" ? undefined : result.finalOutput };
       return { pause: { requests, state: { state: result.state.toString(), speaker: result.lastAgent?.name ?? "" } } };
