@@ -19,11 +19,15 @@ export const DEBUG_TAGS = {
   WAITING: "devui.waiting",
 } as const;
 
-/** What a replay needs of a model call and the conventions lack. Recorded for the panel only, and only where it applies. */
+/** What a replay needs of a call and the conventions lack. Recorded for the panel only, and only where it applies. */
 export const REPLAY_ATTRIBUTES = {
   OUTPUT_SCHEMA: "devui.output_schema",
   /** A JSON list with an entry for each part of the reply. */
   PROVIDER_DATA: "devui.provider_data",
+  /** A `RecordedError`, as JSON. */
+  ERROR: "devui.error",
+  /** Whether a tool returned text, where the text alone would mislead (bool). */
+  RESULT_IS_TEXT: "devui.result_is_text",
   /** On the span of a stop after a call: an `Amendment`, as JSON. */
   AMENDMENT: "devui.amendment",
 } as const;

@@ -17,7 +17,11 @@ export interface RecordedRequest {
   messages: RecordedMessage[];
 }
 
-export type RecordedError = Pick<Failure, "type" | "message">;
+export interface RecordedError extends Pick<Failure, "type" | "message"> {
+  /** Such as `statusCode`. */
+  fields?: JsonObject;
+  cause?: RecordedError;
+}
 
 /**
  * A call is known by its `path`: the executors, agents and tool calls around it, such as `review/Editor`. Only calls
@@ -74,6 +78,10 @@ export interface Recording {
 }
 
 export const extendPath = (path: string, step: string): string => (path ? `${path}/${step}` : step);
+
+/** An agent without a name gets a new id in each process, and so does its step in a workflow. */
+export const namedStep = (name: string): string =>
+  /^[\da-f]{8}(-[\da-f]{4}){4}[\da-f]{8}$/.test(name) ? "unnamed" : name;
 
 export const toolStep = (name: string, callId: string): string => `${name}(${callId || "unknown"})`;
 

@@ -81,6 +81,9 @@ test("a fork edits a call, and regenerating or resending keeps the turns before 
   const turns = conversationOf(page).getByRole("article");
   await expect(turns).toHaveText([/first tokens=1/, /Fork.*Oslo.*w0 w1/]);
 
+  await conversationOf(page).getByRole("link", { name: "Compare" }).click();
+  await expect(page.getByRole("main")).toContainText(/Lisbon.*Oslo/);
+  await page.goBack();
   await page.getByRole("link", { name: "Original" }).click();
   await expect(turns).toHaveText([/first tokens=1/, /Lisbon/]);
   await turns.last().getByRole("button", { name: "Edit and resend" }).click();
@@ -129,6 +132,15 @@ test("a run is saved as a test, after a warning", async ({ page, launch }) => {
   await button(page, "Save").click();
   await expect(page.getByRole("dialog", { name: "Saved as a test" })).toBeVisible();
   expect(existsSync(join(devui.project.dir, "plain.sunny-tokens-2.recording.json"))).toBe(true);
+});
+
+test("a function that runs none of our agents can be regenerated, but not replayed", async ({ page, launch }) => {
+  const devui = await launch({ files: { "echo.ts": "export default (text) => text.toUpperCase();" } });
+  await page.goto(devui.link("/entities/echo"));
+  await send(page, "hello");
+  await expect(button(page, "Regenerate")).toBeAttached();
+  await expect(page.getByRole("treeitem")).toHaveCount(1);
+  await expect(page.getByRole("button", { name: /^(Replay|Save as test)/ })).toHaveCount(0);
 });
 
 test("a visitor gets none of it", async ({ page, launch }) => {

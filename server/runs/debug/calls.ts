@@ -5,6 +5,7 @@ import { type Json, type JsonObject, toText, tryParse } from "../../protocol/jso
 import {
   collectSettings,
   extendPath,
+  namedStep,
   type RecordedCall,
   type RecordedError,
   type RecordedModelCall,
@@ -74,9 +75,9 @@ export function tracedCalls(store: Store, run: Run): TracedCalls {
     const agent = isOurAgent(parent) ? parent?.row : undefined;
     const name = row.subject ?? agent?.subject ?? "";
 
-    let path = row.category === "executor" ? extendPath(outer, name) : outer;
+    let path = row.category === "executor" ? extendPath(outer, namedStep(name)) : outer;
     if (agent && (row.category === "model" || row.category === "tool")) {
-      const own = extendPath(outer, agent.subject ?? "");
+      const own = extendPath(outer, namedStep(agent.subject ?? ""));
       let call: RecordedCall;
       if (row.category === "tool") {
         path = extendPath(own, toolStep(name, row.toolCallId ?? ""));
@@ -157,21 +158,27 @@ function fromLogs(store: Store, span: Span): SpanContent {
   return { ...content, instructions: toText(first.parts[0]?.content), inputMessages: rest };
 }
 
-function errorOf({ events, status }: Span): RecordedError | undefined {
-  const { attributes } = events.find(({ name }) => name === "exception") ?? {};
-  if (!attributes || !status) return undefined;
-  return { type: toText(attributes["exception.type"]), message: toText(attributes["exception.message"]) };
+const jsonAt = <T>({ attributes }: Span, key: string) => tryParse(textAt(attributes, key) ?? "") as T | undefined;
+
+const errorOf = (span: Span) => jsonAt<RecordedError>(span, REPLAY_ATTRIBUTES.ERROR);
+
+function resultOf({ attributes }: Span): Json | undefined {
+  const text = textAt(attributes, "gen_ai.tool.call.result");
+  const isText = attributes[REPLAY_ATTRIBUTES.RESULT_IS_TEXT];
+  if (text === undefined || isText) return text;
+  const parsed = isText === false ? tryParse(text) : asData(text);
+  // The model must get the same text again, which a date, for one, would not give.
+  return parsed !== undefined && toText(parsed) === text ? parsed : text;
 }
 
 function toolCall(path: string, span: Span): RecordedToolCall {
   const args = textAt(span.attributes, "gen_ai.tool.call.arguments");
   if (args === undefined) throw cannotReplay(NO_CONTENT);
-  const result = textAt(span.attributes, "gen_ai.tool.call.result");
   return {
     kind: "tool",
     path,
     arguments: tryParse(args) ?? args,
-    result: result && asData(result),
+    result: resultOf(span),
     error: errorOf(span),
   };
 }
@@ -179,10 +186,9 @@ function toolCall(path: string, span: Span): RecordedToolCall {
 function modelCall(path: string, span: Span, content: SpanContent, agent: Span): RecordedModelCall {
   const { attributes } = span;
   if (!content.inputMessages) throw cannotReplay(NO_CONTENT);
-  const json = <T>(from: Span, key: string) => tryParse(textAt(from.attributes, key) ?? "") as T | undefined;
   const tools =
-    json<JsonObject[]>(span, "gen_ai.tool.definitions") ?? json<JsonObject[]>(agent, "gen_ai.tool.definitions");
-  const providerData = json<Json[]>(span, REPLAY_ATTRIBUTES.PROVIDER_DATA) ?? [];
+    jsonAt<JsonObject[]>(span, "gen_ai.tool.definitions") ?? jsonAt<JsonObject[]>(agent, "gen_ai.tool.definitions");
+  const providerData = jsonAt<Json[]>(span, REPLAY_ATTRIBUTES.PROVIDER_DATA) ?? [];
   const parts = content.outputMessages?.[0]?.parts ?? [];
   return {
     kind: "model",
@@ -192,7 +198,7 @@ function modelCall(path: string, span: Span, content: SpanContent, agent: Span):
       instructions: content.instructions,
       settings: collectSettings((name) => attributes[SETTING_ATTRIBUTES[name]]),
       tools: tools?.length ? tools.map(({ type, ...tool }) => tool) : undefined,
-      outputSchema: json<JsonObject>(span, REPLAY_ATTRIBUTES.OUTPUT_SCHEMA),
+      outputSchema: jsonAt<JsonObject>(span, REPLAY_ATTRIBUTES.OUTPUT_SCHEMA),
       messages: content.inputMessages,
     },
     reply: parts.map((part, index) => (providerData[index] ? { ...part, providerData: providerData[index] } : part)),

@@ -108,6 +108,38 @@ describe("a replay", () => {
     ]);
   });
 
+  const reshape = (code) =>
+    `middleware: [{ async tool(call, next) { await next(); call.result = call.result.${code}; } }]`;
+  const fallBack = `middleware: [{ chat: (call, next) => next().catch((error) => {
+    if (error.statusCode !== 400) throw error;
+    call.messages = [{ role: "user", parts: [{ type: "text", text: "tokens=1" }] }];
+    return next();
+  }) }]`;
+  const notFound = `class NotFound extends Error { name = "ToolError" }`;
+  it.each([
+    ["a number", "tools=1", { tool: "{ execute: () => 1.25 }", agent: reshape("toFixed(1)") }],
+    ["a date", "tools=1", { tool: "{ execute: () => new Date(0) }" }],
+    ["text that looks like JSON", "tools=1", { tool: `{ execute: () => '{"a":1}' }`, agent: reshape("slice(1)") }],
+    [
+      "an error's cause",
+      "tools=1",
+      {
+        tool: `{ execute() { throw new Error("a", { cause: new Error("b") }); } }`,
+        agent: "includeDetailedErrors: true",
+      },
+    ],
+    ["an error's name", "tools=1", { tool: `{ execute() { throw new (${notFound})("No such city."); } }` }],
+    ["an error's status", "status=400", { agent: fallBack }],
+    ["an agent without a name", "tools=1", { agent: "name: undefined" }],
+  ])("keeps %s, also for another process", async (_title, prompt, variant) => {
+    change("odd.ts", plainAgent(variant));
+    const original = await devui.run("odd", prompt);
+    change("odd.ts", `${plainAgent(variant)} console.log();`);
+    const { view, spent } = await replay(original.run, { tools: "recorded" });
+    expect([view.status, view.debug.differences, spent]).toEqual(["completed", [], NOTHING]);
+    expect([wordsOf(view), resultsOf(view)]).toEqual([wordsOf(original.view), resultsOf(original.view)]);
+  });
+
   it("starts from the history that the run had, and shows the turns before it", async () => {
     const first = await devui.run("plain", "tokens=1");
     const second = await devui.run("plain", "tokens=2", first.run.conversationId);

@@ -20,7 +20,9 @@ export interface SavedTest extends Recording {
 
 const object = z.record(z.string(), z.json());
 const message = z.looseObject({ role: z.string(), parts: z.array(z.looseObject({ type: z.string() })) });
-const error = z.strictObject({ type: z.string(), message: z.string() }).optional();
+const error: z.ZodType = z
+  .strictObject({ type: z.string(), message: z.string(), fields: object.optional(), cause: z.lazy(() => error) })
+  .optional();
 const replyPart = z.discriminatedUnion("type", [
   z.strictObject({ type: z.enum(["text", "reasoning"]), content: z.string() }),
   z.strictObject({ type: z.literal("tool_call"), id: z.string(), name: z.string(), arguments: z.json() }),

@@ -14,6 +14,7 @@ import { withRetries } from "../models/retry.ts";
 import { CHAT_DURATION, TIME_TO_FIRST_CHUNK, TOKEN_USAGE } from "../telemetry/instruments.ts";
 import type { Operation } from "../telemetry/operation.ts";
 import { addAmbient } from "./ambient.ts";
+import { recordError } from "./for-replay.ts";
 import { isStoodIn, MessageRecorder, providerName, settingsAttributes, usageAttributes } from "./gen-ai.ts";
 import { type ChatCall, runHooks } from "./middleware.ts";
 import type { RunScope } from "./scope.ts";
@@ -97,7 +98,11 @@ async function requestReply(
   }
 
   await operation.run(
-    () => abortable(signal, stream),
+    () =>
+      abortable(signal, stream).catch((error) => {
+        if (!signal.aborted) recordError(operation, error);
+        throw error;
+      }),
     () => {
       if (reply.responseModel) base["gen_ai.response.model"] = reply.responseModel;
       if (reply.responseModel && !id) operation.span.updateName(`chat ${reply.responseModel}`);

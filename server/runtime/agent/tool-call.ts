@@ -7,6 +7,7 @@ import { abortable } from "../abort.ts";
 import { parse } from "../schema.ts";
 import { TOOL_DURATION } from "../telemetry/instruments.ts";
 import type { Operation } from "../telemetry/operation.ts";
+import { recordError, recordResultType } from "./for-replay.ts";
 import { isStoodIn } from "./gen-ai.ts";
 import { runHooks, type ToolInvocation } from "./middleware.ts";
 import type { RunScope } from "./scope.ts";
@@ -103,10 +104,12 @@ export function traceExecution(
       if (telemetry.capturesContent) {
         const text = toText(result);
         operation.setContent("gen_ai.tool.call.result", () => text);
+        recordResultType(operation, result, text);
         operation.log("DEBUG", text, { eventName: "gen_ai.tool.call.result" });
       }
       return result;
     } catch (error) {
+      if (!signal.aborted) recordError(operation, error);
       if (!signal.aborted) operation.log("ERROR", `${tool.name} failed: ${operation.describe(toFailure(error))}`);
       throw error;
     }

@@ -9,7 +9,7 @@ import {
   type ReplayPlan,
 } from "../../protocol/debug.ts";
 import { toJson } from "../../protocol/json.ts";
-import { extendPath, questionOf, type RecordedRequest, toolStep } from "../../protocol/recording.ts";
+import { extendPath, namedStep, questionOf, type RecordedRequest, toolStep } from "../../protocol/recording.ts";
 import { lengthenCalls } from "../../protocol/short-requests.ts";
 import { PATH_SEPARATOR } from "../../protocol/workflow.ts";
 import { REPLAY, type Replay } from "../../runtime/agent/ambient.ts";
@@ -23,7 +23,7 @@ type Next = () => Promise<void>;
 type Match = { recorded: PlannedCall; changes: Change[] };
 
 const paths = new AsyncLocalStorage<string>();
-const pathTo = (step: string): string => extendPath(paths.getStore() ?? "", step);
+const pathTo = (step: string): string => extendPath(paths.getStore() ?? "", namedStep(step));
 const isInjected = ({ attributes }: Call) => attributes?.[DEBUG_TAGS.INJECTED];
 const lastStep = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
@@ -81,7 +81,7 @@ export class Replayer implements Replay {
 
   #tool(call: ToolInvocation, next: Next): Promise<void> {
     const { tools, approved, fork } = this.plan;
-    const path = pathTo(extendPath(call.agentName, toolStep(call.tool.name, call.call.id)));
+    const path = extendPath(pathTo(call.agentName), toolStep(call.tool.name, call.call.id));
     const question = this.#mask.show(questionOf({ kind: "approval", id: call.call.id, call: call.call }));
     const mustNotRun = approved.some((other) => this.#mask.show(other) === question);
     const args = toJson(call.args);

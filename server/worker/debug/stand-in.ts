@@ -14,7 +14,11 @@ export type Answer = Partial<
 
 const FINISH_REASONS: Record<string, string> = { tool_call: "tool-calls", content_filter: "content-filter" };
 
-export const toError = ({ type, message }: RecordedError): Error => Object.assign(new Error(message), { name: type });
+export function toError({ type, message, fields, cause }: RecordedError): Error {
+  // An error's type is the name of its class, which may differ from its `name`.
+  const Recorded = Object.defineProperty(class extends Error {}, "name", { value: type });
+  return Object.assign(new Recorded(message, cause && { cause: toError(cause) }), { name: type }, fields);
+}
 
 export function tag(call: Call, key: string, value: string | boolean = true): void {
   call.attributes = { ...call.attributes, [key]: value };
