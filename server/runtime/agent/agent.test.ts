@@ -282,3 +282,11 @@ it("reads a structured answer inside a code fence", async () => {
   const agent = new Agent({ model: replies(say('```json\n{"n": 1}\n```\n')), output: z.object({ n: z.number() }) });
   expect((await agent.run("hi")).value).toEqual({ n: 1 });
 });
+
+it("warns when a reply is cut off", async () => {
+  const finish = { type: "finish", finishReason: { unified: "length" }, usage: { inputTokens: {}, outputTokens: {} } };
+  const model = { ...replies(), doStream: async () => ({ stream: [...say("Once upon"), finish] }) };
+  const events = [];
+  await new Agent({ model }).run("hi", { onEvent: (event) => events.push(event) });
+  expect(events.at(-1)).toMatchObject({ type: "warning", message: expect.stringContaining("cut off") });
+});

@@ -24,6 +24,11 @@ export interface Turn {
 
 export const emptyTurn = (): Turn => ({ messages: [], usage: {}, requests: [], pendingCalls: [] });
 
+const CUT_SHORT: Partial<Record<FinishReason, string>> = {
+  length: "The reply was cut off at the model's token limit. Raise settings.maxOutputTokens, or ask for less.",
+  content_filter: "The provider's content filter stopped the reply.",
+};
+
 /** Asks the model and runs its calls until it answers. Fills in `turn`, which so keeps what came before a failure. */
 export async function runLoop(
   scope: RunScope,
@@ -61,6 +66,8 @@ export async function runLoop(
     });
     turn.usage = addUsage(turn.usage, reply.usage);
     turn.finishReason = reply.finishReason;
+    const cut = CUT_SHORT[reply.finishReason];
+    if (cut) scope.emit({ type: "warning", message: cut });
     if (reply.message.parts.length > 0) turn.messages.push(reply.message);
 
     calls = toolCallsOf(reply.message);
