@@ -120,6 +120,19 @@ describe("a workflow in the DevUI", () => {
     expect((await answerFirst(devui, paused, { amount: 1 })).view.status).toBe("completed");
   });
 
+  it("goes on after a restart when its agents and sub-workflows have no names", async () => {
+    const unnamed = source(`
+import { Agent, offlineModel } from "agent-devui";
+const agent = new Agent({ model: offlineModel(() => "hello") });
+const child = new WorkflowBuilder({ start: asker("ask") }).build();
+export default new WorkflowBuilder({ start: agent }).addEdge(agent, child).build();`);
+    const devui = await devuiForTest({ files: { "unnamed.ts": unnamed } });
+    const paused = await devui.run("unnamed", "hi");
+    await devui.restart();
+    const { view } = await answerFirst(devui, paused, { amount: 1 });
+    expect([view.status, stepsOf(view)[0], stepsOf(view).at(-1)]).toEqual(["completed", "agent_1", "workflow_1/ask"]);
+  });
+
   it("stops an endless loop of instant steps", async () => {
     const file = source(`const a = relay("a");
       export default new WorkflowBuilder({ start: a, maxIterations: 1e9 }).addEdge(a, a).build();`);

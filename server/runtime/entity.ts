@@ -25,3 +25,8 @@ export function entityFile(): string {
   const program = process.argv[1];
   return loadedEntity.file ?? (program && existsSync(program) ? realpathSync(program) : resolve("index.js"));
 }
+
+const unnamed = shared("unnamed", () => ({ agent: 0, workflow: 0 }));
+
+/** The id of a step without a name. Unlike its generated name, it is the same in the next process, so a run can resume. */
+export const nextStepId = (kind: "agent" | "workflow"): string => `${kind}_${++unnamed[kind]}`;

@@ -6,7 +6,7 @@ import { openCalls } from "../../protocol/history.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { type Message, type Part, textMessage } from "../../protocol/message.ts";
 import { abortable, withOwnSignal } from "../abort.ts";
-import { KIND } from "../entity.ts";
+import { KIND, nextStepId } from "../entity.ts";
 import { OFFLINE_PROVIDER } from "../models/offline.ts";
 import { identify } from "../models/providers.ts";
 import { type RunStream, streamRun } from "../run-stream.ts";
@@ -29,12 +29,15 @@ export class Agent<Output extends Schema = Schema> {
   readonly [KIND] = "agent";
   readonly id: string;
   readonly name: string;
+  /** Its id in a workflow. */
+  readonly stepId: string;
   readonly options: Readonly<AgentOptions<Output>>;
 
   constructor(options: AgentOptions<Output>) {
     this.options = Object.freeze({ ...options });
     this.id = options.id ?? options.name ?? randomUUID();
     this.name = options.name ?? this.id;
+    this.stepId = options.name ?? options.id ?? nextStepId("agent");
     checkAgentOptions(this.name, options);
     // A wrong model or schema is reported where the agent is written, not at its first run.
     this.describe();

@@ -45,7 +45,7 @@ export function handoff(options: HandoffOptions): Team {
   const seatOf = (agent: Agent): Executor =>
     hookedAgentExecutor(
       withHandoffTools(agent, targetsOf(agent)),
-      {},
+      { id: agent.stepId },
       {
         beforeTurn: async (conversation) => !(await until?.(conversation)),
         async onReply(response, ctx, turn) {

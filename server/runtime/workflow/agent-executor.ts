@@ -21,7 +21,7 @@ import {
   spoken,
   unheard,
 } from "./conversation.ts";
-import { defineExecutor, type Executor, type ExecutorContext } from "./executor.ts";
+import { defineExecutor, type Executor, type ExecutorContext, idOf } from "./executor.ts";
 import type { MaybeAsync } from "./maybe-async.ts";
 
 /** All that a workflow needs of an agent. */
@@ -68,7 +68,7 @@ export function agentExecutor<Output extends Schema>(
  * while it waits for a person, `waiting`, `decisions`, `draft` and an `inbox` of the messages that came meanwhile.
  */
 export function hookedAgentExecutor(agent: AgentLike, options: AgentExecutorOptions, hooks: TurnHooks): Executor {
-  const { id = agent.name, context = "full", review } = options;
+  const { id = idOf(agent), context = "full", review } = options;
   const { description, offlineModel, outputSchema } = agent.describe();
 
   function remember({ ownState }: ExecutorContext, key: string, items: unknown[]): void {

@@ -7,9 +7,10 @@ import type { Graph } from "./graph.ts";
 import type { State } from "./state.ts";
 
 /** An executor, an agent or a workflow, or its id. */
-export type StepRef = string | { readonly id: string; readonly name?: string };
+export type StepRef = string | { readonly id: string; readonly name?: string; readonly stepId?: string };
 
-export const idOf = (step: StepRef): string => (typeof step === "string" ? step : (step.name ?? step.id));
+export const idOf = (step: StepRef): string =>
+  typeof step === "string" ? step : (step.stepId ?? step.name ?? step.id);
 
 /** What a handler can do. It is good until the handler returns. */
 export interface ExecutorContext<Sent = unknown> {

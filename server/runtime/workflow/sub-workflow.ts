@@ -41,8 +41,8 @@ const isResponse = (value: unknown): value is SubWorkflowResponse =>
  * to pass options. Its own state holds the checkpoints of each paused run, and which run each request is from.
  */
 export function workflowExecutor<Input>(
-  { graph, name }: Workflow<Input>,
-  { id = name, outputs = "send", requests = "ask" }: SubWorkflowOptions = {},
+  { graph, stepId }: Workflow<Input>,
+  { id = stepId, outputs = "send", requests = "ask" }: SubWorkflowOptions = {},
 ): Executor<Input | SubWorkflowResponse, unknown> {
   function forward(event: WorkflowEvent, ctx: StepContext): void {
     if (event.type === "output") {

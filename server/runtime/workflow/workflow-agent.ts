@@ -27,6 +27,7 @@ export class WorkflowAgent {
   readonly [KIND] = "agent";
   readonly id: string;
   readonly name: string;
+  readonly stepId: string;
   readonly options: { description?: string };
 
   constructor(
@@ -40,6 +41,7 @@ export class WorkflowAgent {
       );
     }
     this.id = this.name = name;
+    this.stepId = name === workflow.name ? workflow.stepId : name;
     this.options = { description };
   }
 

@@ -2,7 +2,7 @@ import type { EntityInfo } from "../../protocol/entity.ts";
 import type { WorkflowEvent } from "../../protocol/events.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { SavedCheckpoint } from "../../protocol/worker.ts";
-import { KIND } from "../entity.ts";
+import { KIND, nextStepId } from "../entity.ts";
 import { type RunStream, streamRun } from "../run-stream.ts";
 import { jsonSchemaOf } from "../schema.ts";
 import { fromCheckpoint, fromInput } from "./beginning.ts";
@@ -34,6 +34,8 @@ export class Workflow<Input = Undeclared> {
   readonly [KIND] = "workflow";
   readonly id: string;
   readonly name: string;
+  /** Its id in another workflow. */
+  readonly stepId: string;
 
   /** Use a WorkflowBuilder. */
   constructor(
@@ -44,6 +46,7 @@ export class Workflow<Input = Undeclared> {
   ) {
     this.id = graph.id;
     this.name = graph.name;
+    this.stepId = extras.name ?? nextStepId("workflow");
   }
 
   async run(input: Input, options: WorkflowRunOptions = {}): Promise<WorkflowResult> {
