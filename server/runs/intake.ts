@@ -10,6 +10,7 @@ import type { Job } from "../protocol/worker.ts";
 import { newConversationId } from "./ids.ts";
 
 const TITLE_LENGTH = 120;
+const SAYS_NOTHING = new Set(["", "[]", "{}", "true", "false"]);
 
 export function newConversation(entityId?: string, metadata: Conversation["metadata"] = {}): Conversation {
   const now = Date.now();
@@ -17,8 +18,10 @@ export function newConversation(entityId?: string, metadata: Conversation["metad
 }
 
 function wordsOf(input: RunInput): string {
-  if (input.kind === "value")
-    return isObject(input.value) ? Object.values(input.value).map(toText).join(" · ") : toText(input.value);
+  if (input.kind === "value") {
+    const fields = isObject(input.value) ? Object.values(input.value).map(toText) : [];
+    return fields.filter((text) => !SAYS_NOTHING.has(text)).join(" · ") || toText(input.value);
+  }
   const last = input.messages.at(-1);
   return last ? textOf(last) || (last.parts.find((part) => part.type === "file")?.filename ?? "") : "";
 }

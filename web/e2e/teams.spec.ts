@@ -41,3 +41,15 @@ test("a reviewed reply is revised from the composer, and approved with a button"
   // A workflow without a name is called after its file.
   await expect(page.getByRole("link", { name: "News Desk" })).toBeVisible();
 });
+
+test("a failed run names the member that failed", async ({ page, launch }) => {
+  const team = `
+    import { Agent, concurrent, offlineModel } from "agent-devui";
+    const broken = new Agent({ name: "broken", model: offlineModel(() => { throw new RangeError("no"); }) });
+    const slow = new Agent({ name: "slow", model: offlineModel(() => "late", { wordDelayMs: 10_000 }) });
+    export default concurrent({ participants: [broken, slow] });`;
+  const devui = await launch({ files: { "panel.ts": team } });
+  await page.goto(devui.link("/entities/panel"));
+  await send(page, "go");
+  await expect(conversationOf(page)).toContainText("The run failed in broken: RangeError");
+});

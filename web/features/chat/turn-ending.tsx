@@ -23,8 +23,11 @@ export function Ending({ view, isWorkflow }: { view: RunView; isWorkflow: boolea
   const { status, error, items, input } = view;
   const cause = error && explain(error);
   if (status === "failed") {
+    // The branches that the failure aborted have errors too, and so have the sub-workflows around it.
+    const step = items.findLast((item) => item.kind === "step" && item.error?.message === error?.message);
+    const where = step ? ` in ${step.executorId}` : "";
     return (
-      <Notice tone="danger" title={isDeveloper ? `The run failed: ${error?.type ?? "Error"}` : undefined}>
+      <Notice tone="danger" title={isDeveloper ? `The run failed${where}: ${error?.type ?? "Error"}` : undefined}>
         <p className="max-h-60 overflow-y-auto whitespace-pre-wrap">{cause}</p>
       </Notice>
     );

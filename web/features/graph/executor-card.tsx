@@ -13,6 +13,7 @@ type NodeItem = Item & { node: GraphNode };
 
 /** More than a card can show. */
 const TEXT_LENGTH = 60;
+const MARKUP = /\*\*|`|^#+ /gm;
 
 function factsOf({ status, visits, durationMs, awaited = [] }: NodeState): string {
   const last = visits.at(-1);
@@ -32,7 +33,8 @@ export function ExecutorCard({ data: item }: { data: NodeItem }) {
   const own = state.nodes.get(key) as NodeState;
   const last = own.visits.at(-1);
   const isStreaming = own.status === "running";
-  const text = last?.text && (isStreaming ? last.text.slice(-TEXT_LENGTH) : last.text.slice(0, TEXT_LENGTH));
+  const excerpt = isStreaming ? last?.text?.slice(-TEXT_LENGTH) : last?.text?.slice(0, TEXT_LENGTH);
+  const text = excerpt?.replace(MARKUP, "");
   const { input_type, type } = node.executor;
   const kind = node.child ? "Sub-workflow" : isAgent(node) ? "Agent" : (input_type ?? type.replace("FunctionE", "E"));
   return (
