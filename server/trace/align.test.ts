@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { row } from "../testing/rows.ts";
 import { alignTrees } from "./align.ts";
 import { buildTree } from "./tree.ts";
 
@@ -95,4 +96,29 @@ it("copes with a very deep trace, and with two long ones that share no call", ()
   expect(alignTrees(chain, chain)).toHaveLength(30_000);
   const calls = (from) => run(...Array.from({ length: 5000 }, (_, at) => `x:${from + at}`));
   expect(alignTrees(calls(0), calls(5000))).toHaveLength(5001);
+});
+
+it("pairs parallel calls of one tool by equal arguments, and otherwise in the order they began", () => {
+  const calls = (...hashes) =>
+    buildTree([
+      row("r", 0, 20),
+      ...hashes.map((inputHash, i) => row(`r/${i}`, i, 10, { name: "lookup", category: "tool", inputHash })),
+    ]);
+  const pairsOf = (a, b) =>
+    alignTrees(a, b)
+      .slice(1)
+      .map(({ a, b }) => [a?.row.inputHash, b?.row.inputHash]);
+  expect(pairsOf(calls(9, 1), calls(2, 8))).toEqual([
+    [9, 2],
+    [1, 8],
+  ]);
+  expect(pairsOf(calls(9, 1), calls(5))).toEqual([
+    [9, 5],
+    [1, undefined],
+  ]);
+  expect(pairsOf(calls(1, 2, 3), calls(3, 7, 1))).toEqual([
+    [1, 1],
+    [2, 7],
+    [3, 3],
+  ]);
 });

@@ -71,11 +71,9 @@ function match(a: SpanNode[], b: SpanNode[]): Matches {
   const matches: Matches = new Map();
   const parallel = new Set<SpanNode>();
   const [inA, inB] = [a, b].map((nodes) => inStableOrder(nodes, parallel));
-  // A tool call with the same arguments is the better partner, so those are matched first.
   const gaps = matchInOrder(inA, inB, callOf, matches);
-  for (const gap of gaps ?? []) matchInOrder(gap.a, gap.b, stepOf, matches);
 
-  for (const keyOf of [callOf, stepOf]) {
+  function matchInAnyOrder(keyOf: KeyOf): void {
     const matched = new Set(matches.values());
     const free = new Map<string, SpanNode[]>();
     for (const node of inB.toReversed()) {
@@ -89,6 +87,13 @@ function match(a: SpanNode[], b: SpanNode[]): Matches {
         matches.set(node, candidates?.pop() as SpanNode);
     }
   }
+
+  // A tool call with the same arguments is the better partner. The rest pair up in the order they began.
+  matchInAnyOrder(callOf);
+  const taken = new Set([...matches].flat());
+  const isFree = (node: SpanNode) => !taken.has(node);
+  for (const gap of gaps ?? []) matchInOrder(gap.a.filter(isFree), gap.b.filter(isFree), stepOf, matches);
+  matchInAnyOrder(stepOf);
   return matches;
 }
 
@@ -104,7 +109,7 @@ function inStableOrder(nodes: SpanNode[], parallel: Set<SpanNode>): SpanNode[] {
   return waves.flatMap((wave) => {
     if (wave.length === 1) return wave;
     for (const node of wave) parallel.add(node);
-    const keyed = wave.map((node) => ({ node, key: callOf(node.row) }));
+    const keyed = wave.map((node) => ({ node, key: stepOf(node.row) }));
     return keyed.sort((x, y) => (x.key < y.key ? -1 : Number(x.key > y.key))).map(({ node }) => node);
   });
 }

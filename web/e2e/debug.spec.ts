@@ -231,6 +231,16 @@ test("the newest rows stay in view while a run adds many", async ({ page, launch
   await expect(rowsOf(page).last()).toBeInViewport();
 });
 
+test("the inspector gets its share of the room when it moves below the rows", async ({ page, launch }) => {
+  const devui = await launch();
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await page.goto(devui.link(`/traces/${(await devui.run("puppet", "hello")).run.traceId}`));
+  await expect(sectionOf(page, "Slowest spans")).toBeVisible();
+  await page.setViewportSize({ width: 1024, height: 900 });
+  await expect.poll(async () => (await inspectorOf(page).boundingBox()).width).toBeGreaterThan(700);
+  await expect.poll(async () => (await inspectorOf(page).boundingBox()).height).toBeGreaterThan(400);
+});
+
 test("a trace that does not exist says so", async ({ page, launch }) => {
   await page.goto((await launch()).link("/traces/abc"));
   await expect(page.getByText("There is no trace abc.")).toBeVisible();

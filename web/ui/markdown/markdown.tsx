@@ -2,16 +2,15 @@ import clsx from "clsx";
 import { memo, Suspense, useEffect, useMemo, useRef, useState } from "react";
 import { lazyNamed, useLazyLoads } from "../lazy-named.ts";
 import { CodeBlock } from "./code-block.tsx";
-import { type Segment, splitMarkdown } from "./segments.ts";
+import { type Segment, splitFinished, splitMarkdown } from "./segments.ts";
 import "./markdown.css";
 
 const loadProse = () => import("./prose.tsx");
 const Prose = lazyNamed(loadProse, "Prose");
 const WARM_UP_MS = 800;
 
-/** Finished text up to this length is parsed at once, and whole if footnotes or link references must find each other. */
+/** Finished text up to this length is parsed at once, and whole if it needs to be. */
 const WHOLE_LENGTH = 20_000;
-const DEFINITION = /^ {0,3}\[[^\]\n]+\]:/m;
 /** Streaming text up to this length is parsed as it comes, however fast. */
 const EAGER_LENGTH = 2000;
 /** A segment that is first seen shorter than this is streaming at a pace that people read. */
@@ -36,8 +35,7 @@ export function useWarmMarkdown(): void {
 export const Markdown = memo(({ text, isStreaming = false }: { text: string; isStreaming?: boolean }) => {
   const isLong = text.length > WHOLE_LENGTH;
   const segments = useMemo(
-    (): Segment[] =>
-      isStreaming || isLong || !DEFINITION.test(text) ? splitMarkdown(text) : [{ kind: "prose", text }],
+    () => (isStreaming || isLong ? splitMarkdown(text) : splitFinished(text)),
     [text, isStreaming, isLong],
   );
   const waits = isLong || (isStreaming && text.length > EAGER_LENGTH);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { HARD_LENGTH, splitMarkdown } from "./segments.ts";
+import { HARD_LENGTH, splitFinished, splitMarkdown } from "./segments.ts";
 
 test("a fence is one segment, whatever it holds, closed or not", () => {
   expect(splitMarkdown("Before\n````md\na\n\n```\nb\n````\nAfter\n~~~\nopen")).toEqual([
@@ -26,6 +26,13 @@ test("a long list is cut between items, unless that would change their numbers",
       expect(segment).toMatchObject({ text: expect.stringMatching(/^\S+ item/), continuesList: true });
   }
   expect(splitMarkdown(listOf(() => "1."))).toHaveLength(1);
+});
+
+test("finished text is cut only where that does not show", () => {
+  const list = "- an item\n".repeat(500);
+  expect(splitFinished(list).length).toBeGreaterThan(1);
+  expect(splitFinished(`See[^1]\n\n${list}\n[^1]: this`)).toHaveLength(1);
+  expect(splitFinished(`| a | b |\n|---|---|\n${"| 1 | 2 |\n".repeat(900)}`)).toHaveLength(1);
 });
 
 test("prose loses nothing, stays in small pieces, and keeps its finished pieces as it grows", () => {

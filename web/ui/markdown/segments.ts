@@ -15,6 +15,7 @@ const FENCE = /^( *)(`{3,}(?!.*`)|~{3,})/;
 const CONTINUATION = /^(\s|[-*+] |\d+[.)] )/;
 /** A list may number every item 1, and would then start again where it is cut. */
 const ITEM = /^([-*+]|(?!1\D)\d+[.)]) /;
+const DEFINITION = /^ {0,3}\[[^\]\n]+\]:/m;
 const TABLE_HEAD = /^\|.*\n\|[-:| ]+\r?\n/gm;
 
 /** Cuts markdown so that appending to it changes only the last segment, and none is costly to parse. */
@@ -60,6 +61,13 @@ export function splitMarkdown(markdown: string): Segment[] {
   }
   close(fence && !fence.isNested ? "code" : "prose");
   return segments;
+}
+
+/** For text that is complete. It stays whole where a cut would show: in a table or paragraph, or before a footnote. */
+export function splitFinished(markdown: string): Segment[] {
+  const segments = splitMarkdown(markdown);
+  const mayBeTorn = segments.some(({ kind, text }) => kind === "prose" && text.length > HARD_LENGTH / 2);
+  return mayBeTorn || DEFINITION.test(markdown) ? [{ kind: "prose", text: markdown }] : segments;
 }
 
 function* linesOf(text: string): Iterable<string> {
