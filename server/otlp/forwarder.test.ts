@@ -57,6 +57,23 @@ test("ENABLE_SENSITIVE_DATA=true lets content out", async () => {
   for (const place of ["prompt", "console"]) expect(backend.text(/logs/)).toContain(`MARK-${place}`);
 });
 
+test("an entity whose own .env forbids content keeps its console output from the panel and the backend", async () => {
+  const backend = await startCollector();
+  const files = {
+    ".env": `OTLP_ENDPOINT=${backend.url}\nENABLE_SENSITIVE_DATA=true`,
+    "quiet/.env": "ENABLE_SENSITIVE_DATA=false",
+    "quiet/agent.ts": agentFile('() => { console.log("MARK-console"); return "MARK-result"; }'),
+  };
+  const devui = await devuiForTest({ files });
+  const { run } = await devui.run("quiet", "MARK-prompt tools=1");
+  const panel = await (await devui.fetch(`/api/traces/${run.traceId}/otlp?logs=true`)).text();
+  await devui.stop();
+  for (const text of [panel, backend.text()]) {
+    expect(text).toContain("get_weather");
+    expect(text).not.toContain("MARK");
+  }
+});
+
 test("a backend that takes traces only is no error", async () => {
   const backend = await startCollector("grpc", ({ path }) => ({ status: path.includes("trace") ? undefined : 12 }));
   const env = { OTLP_ENDPOINT: backend.url, OTEL_EXPORTER_OTLP_PROTOCOL: "grpc", OTEL_METRIC_EXPORT_INTERVAL: "200" };

@@ -1,6 +1,7 @@
 import { format } from "node:util";
 import { context } from "@opentelemetry/api";
 import { isContentForbidden, type Panel } from "../runtime/telemetry/panel.ts";
+import { processWantsContent } from "../runtime/telemetry/telemetry.ts";
 import { SEVERITY } from "../trace/span.ts";
 
 const LEVELS = { ...SEVERITY, log: SEVERITY.info };
@@ -13,7 +14,8 @@ export function captureConsole({ loggerProvider, showsContent }: Panel): void {
     const print = console[method];
     console[method] = (...values: unknown[]) => {
       print(...values);
-      if (!isContentForbidden(context.active()))
+      // The entity's own `.env` may say what the server's does not.
+      if (processWantsContent() !== false && !isContentForbidden(context.active()))
         logger.emit({ eventName: "console", severityNumber, body: format(...values) });
     };
   }

@@ -9,9 +9,8 @@ import {
   type Span,
   type SpanProcessor,
 } from "@opentelemetry/sdk-trace-base";
-import { flagOf } from "../protocol/flags.ts";
 import { panelOf } from "../runtime/telemetry/panel.ts";
-import { processDefaults } from "../runtime/telemetry/telemetry.ts";
+import { processWantsContent } from "../runtime/telemetry/telemetry.ts";
 import { fromSdkSpan } from "../telemetry/from-sdk.ts";
 import { toSdkSpan } from "../telemetry/to-sdk.ts";
 import { spanWithoutContent } from "../trace/content-filter.ts";
@@ -79,7 +78,7 @@ export const toHostApp: SpanProcessor = {
     if (!resource || !processor || globalProvider() === (standIn as unknown)) return;
     const { instrumentationScope } = ended;
     const span = fromSdkSpan(ended, { resource: {}, scope: instrumentationScope });
-    const keepsContent = processDefaults.enableSensitiveData ?? flagOf(process.env.ENABLE_SENSITIVE_DATA);
+    const keepsContent = processWantsContent();
     processor.onEnd(toSdkSpan(keepsContent ? span : spanWithoutContent(span), { resource, instrumentationScope }));
   },
 };

@@ -31,6 +31,10 @@ export const processDefaults: TelemetryOptions = ((globalThis as Record<symbol, 
   Symbol.for("agent-devui.telemetry")
 ] ??= {});
 
+/** Undefined when neither `configureTelemetry()` nor the environment says. */
+export const processWantsContent = (): boolean | undefined =>
+  processDefaults.enableSensitiveData ?? flagOf(process.env.ENABLE_SENSITIVE_DATA);
+
 export interface SpanOptions {
   parent?: Context;
   kind?: SpanKind;
@@ -62,8 +66,7 @@ export class Telemetry {
     this.panel = panelOf(active);
     const isEnabled = this.panel !== undefined || flagOf(process.env.ENABLE_INSTRUMENTATION) !== false;
     const isAllowed = isEnabled && !isContentForbidden(this.context);
-    const isAsked =
-      options.enableSensitiveData ?? processDefaults.enableSensitiveData ?? flagOf(process.env.ENABLE_SENSITIVE_DATA);
+    const isAsked = options.enableSensitiveData ?? processWantsContent();
     this.isSensitive = isAllowed && isAsked === true;
     this.capturesContent = isAllowed && (isAsked ?? this.panel?.showsContent) === true;
 
