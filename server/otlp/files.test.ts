@@ -117,6 +117,8 @@ test("devui import works beside a running server, and a filtered copy never repl
   const exported = (query = "") => devui.fetch(`/api/traces/${run.traceId}/otlp${query}`).then((reply) => reply.text());
   const original = await exported("?logs=true");
   devui.project.write({ "filtered copy.json": await exported("?content=false"), "full.jsonl": original });
+  // Nor does one that comes back over OTLP.
+  await devui.json("/v1/traces", JSON.parse(await exported("?content=false")));
 
   const files = [
     ...["filtered copy.json", "full.jsonl", "missing.json"].map((name) => join(devui.project.dir, name)),

@@ -35,6 +35,7 @@ interface TraceRecord {
   totals: string | null;
 }
 
+type KnownTrace = Pick<TraceRecord, "key" | "scope" | "run_id">;
 type Stored = { origin_key: number; body: string };
 
 export class Traces {
@@ -162,13 +163,18 @@ export class Traces {
   }
 
   /** Adds the spans to `records`, for the caller to insert. */
-  #addToTrace(traceId: string | undefined, { spans, logs }: Signals, owner: Owner, records: Value[][]): RowBatch[] {
+  #addToTrace(traceId: string | undefined, signals: Signals, owner: Owner, records: Value[][]): RowBatch[] {
+    const { logs } = signals;
+    const isReceived = owner.entityId === undefined;
+    const known = this.db.get<KnownTrace>("SELECT key, scope, run_id FROM traces WHERE id = ?", traceId ?? null);
+    const spans = isReceived && known?.run_id ? this.#withoutOwn(known.key, signals.spans) : signals.spans;
+    if (spans.length + logs.length === 0) return [];
     const rows = spans.map(toRow);
     const root = spans.find((span) => !span.parentSpanId);
-    const trace = traceId ? this.#touch(traceId, rows, logs, (root ?? spans[0] ?? logs[0]).origin, owner) : undefined;
+    const { origin } = root ?? spans[0] ?? logs[0];
+    const trace = traceId ? this.#touch(traceId, known, rows, logs, origin, owner) : undefined;
     const scope = trace?.scope ?? NO_SCOPE;
 
-    const isReceived = owner.entityId === undefined;
     this.#addLogs(logs, trace?.key, scope, owner);
     if (!traceId || !trace || rows.length === 0) return [];
 
@@ -197,6 +203,12 @@ export class Traces {
     return [{ traceId, cursor: this.#seq, rows: texts }];
   }
 
+  /** A run's spans can come back without their content, through a collector or a host app's exporter. */
+  #withoutOwn(traceKey: number, spans: Span[]): Span[] {
+    const sql = "SELECT 1 FROM spans WHERE trace_key = ? AND id = ? AND run_id NOT NULL";
+    return spans.filter(({ spanId }) => !this.db.get(sql, traceKey, spanId));
+  }
+
   #addLogs(logs: LogRecord[], traceKey: number | undefined, scope: string, { entityId, runId }: Owner): void {
     // Within one batch, equal records are repeats that the app really wrote.
     const seen = new Map<string, number>();
@@ -217,14 +229,17 @@ export class Traces {
     );
   }
 
-  #touch(traceId: string, rows: SpanRow[], logs: LogRecord[], origin: Origin, owner: Owner) {
+  #touch(
+    traceId: string,
+    known: KnownTrace | undefined,
+    rows: SpanRow[],
+    logs: LogRecord[],
+    origin: Origin,
+    owner: Owner,
+  ) {
     const startMs = rows.reduce((least, row) => Math.min(least, row.startMs), rows[0]?.startMs ?? toMs(logs[0].timeNs));
     const { runId = null, entityId = null, conversationId } = owner;
     const values = [serviceOf(origin), runId, entityId, startMs, Number(rows.some((row) => row.error))];
-    const known = this.db.get<Pick<TraceRecord, "key" | "scope">>(
-      "SELECT key, scope FROM traces WHERE id = ?",
-      traceId,
-    );
     if (!known) {
       // Scopes that sort by arrival fill the end of their indexes. Random ones would each rewrite a page.
       const scope = conversationId ?? `${Date.now()}-${traceId}`;
