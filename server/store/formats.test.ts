@@ -4,14 +4,14 @@ import { gunzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { pendingRequests } from "../protocol/run-view.ts";
 import { devuiForTest } from "../testing/fixture.ts";
-import { files } from "./fixtures/entities.ts";
+import { files } from "../testing/formats/entities.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 it.each(MIGRATIONS.map((_, index) => index + 1))(
   "opens a data folder of format %i, whole, and goes on from it",
   async (format) => {
     const fixture = (name) =>
-      gunzipSync(readFileSync(new URL(`fixtures/format-${format}.${name}.gz`, import.meta.url)));
+      gunzipSync(readFileSync(new URL(`../testing/formats/format-${format}.${name}.gz`, import.meta.url)));
     const devui = await devuiForTest({ files });
     await devui.stop();
     const file = join(devui.project.dataDir, "devui.db");
