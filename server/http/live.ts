@@ -12,6 +12,8 @@ import { lensOf } from "./visitor.ts";
 
 /** A tab this far behind what is happening is cut off. It reconnects and reads the rest from the store. */
 const MAX_LAG_BYTES = 16 * 1024 * 1024;
+/** A visitor could ask for a backlog again and again, and read none of it. */
+const MAX_VISITOR_BACKLOG_BYTES = 64 * 1024 * 1024;
 const MAX_TOPICS = 500;
 const ROWS_PER_MESSAGE = 2000;
 
@@ -44,6 +46,7 @@ class Tab {
   }
 
   #obey(text: string): void {
+    if (this.socket.readyState !== this.socket.OPEN) return;
     const { data: command } = LiveCommand.safeParse(tryParse(text));
     if (!command || this.#topics.size > MAX_TOPICS) {
       this.socket.close(1008, "Not a valid command, or too many topics");
@@ -86,7 +89,8 @@ class Tab {
   }
 
   #send(message: LiveMessage | string, isBacklog = false): void {
-    if (this.socket.bufferedAmount - this.#backlogBytes > MAX_LAG_BYTES) {
+    const isHoarding = this.request.visitor && this.#backlogBytes > MAX_VISITOR_BACKLOG_BYTES;
+    if (isHoarding || this.socket.bufferedAmount - this.#backlogBytes > MAX_LAG_BYTES) {
       this.socket.terminate();
       return;
     }

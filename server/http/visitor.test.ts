@@ -212,6 +212,19 @@ test("a visitor hears what is wrong with their input, but not what its check thr
   await vi.waitFor(() => expect(devui.output).toMatch(new RegExp(`${reference}.*PRIVATE lookup`)));
 });
 
+test("a visitor's socket that asks for much and reads nothing is cut off", async () => {
+  const { run } = idsOf(await clientOf(devui, as("ivy")).responses.create({ model: "clerk", input: "x".repeat(4e6) }));
+  const tab = await LiveClient.connect(devui, "/chat/live", as("ivy"));
+  tab.socket.pause();
+  await vi.waitFor(
+    () => {
+      tab.follow("run", run);
+      expect(tab.socket.readyState).toBe(tab.socket.CLOSED);
+    },
+    { timeout: 25_000, interval: 20 },
+  );
+});
+
 test("a broken entity gives a reference that the terminal has too", async () => {
   const [, reference] = /Reference: (\w+)/.exec((await devui.json("/chat/entities/broken")).error.message);
   await vi.waitFor(() => expect(devui.output).toMatch(new RegExp(`${reference}.*PRIVATE load error`)));
