@@ -191,6 +191,7 @@ test("all 3,000 spans of a received trace can be reached, searched and zoomed", 
   await page.goto(devui.link(`/traces/${spans[0].traceId}`));
   await expect(page.getByText("3,000 spans")).toBeVisible();
   await expect(sectionOf(page, "Where the tokens went")).toContainText(/gpt-4o1,499.*\$\d/);
+  await expect(sectionOf(page, "First cause")).toContainText("read_file in reviewer-400");
   expect(await rowsOf(page).count()).toBeLessThan(100);
   await page.getByRole("tree").press("End");
   await expect(selectedOf(page)).toBeInViewport();

@@ -1,6 +1,7 @@
 import { useMemo } from "react";
 import { DEBUG_TAGS } from "../../../server/protocol/debug.ts";
 import { criticalPath, timeOnPath } from "../../../server/trace/critical-path.ts";
+import type { Interval } from "../../../server/trace/intervals.ts";
 import { selfTimeOf, splitTime } from "../../../server/trace/time.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
 import { formatDuration } from "../../ui/format.ts";
@@ -13,15 +14,19 @@ import { SpanLink } from "./span-link.tsx";
 
 const SLOWEST_COUNT = 5;
 
-/** An open span gains time without any news of it. */
-function useWhole(totals: OpenTrace["totals"]) {
+interface TimeProps {
+  trace: OpenTrace;
+  whole: Interval;
+}
+
+/** An open span gains time without any news of it. The sections share one reading, so that their figures agree. */
+export function useWhole(totals: OpenTrace["totals"]) {
   const nowMs = useNow(totals.endMs === undefined ? 1000 : 3_600_000);
   // biome-ignore lint/correctness/useExhaustiveDependencies: `wholeOf` reads the clock
   return useMemo(() => wholeOf(totals), [totals, nowMs]);
 }
 
-export function TimeSplit({ trace: { tree, totals, waits } }: { trace: OpenTrace }) {
-  const whole = useWhole(totals);
+export function TimeSplit({ trace: { tree, waits }, whole }: TimeProps) {
   const split = useMemo(() => splitTime(tree, whole, waits), [tree, whole, waits]);
   if (split.model + split.tools + split.waiting === 0) return null;
   const shares = [
@@ -38,8 +43,7 @@ export function TimeSplit({ trace: { tree, totals, waits } }: { trace: OpenTrace
 }
 
 /** The spans that the timeline draws solid, and why it is those. */
-export function CriticalPath({ trace: { tree, totals, waits } }: { trace: OpenTrace }) {
-  const whole = useWhole(totals);
+export function CriticalPath({ trace: { tree, waits }, whole }: TimeProps) {
   const { spans, waitingMs } = useMemo(() => timeOnPath(criticalPath(tree, whole), waits), [tree, whole, waits]);
   const hasSteps = spans.some(({ node }) => node.row.category === "executor");
   return (
@@ -63,8 +67,8 @@ export function CriticalPath({ trace: { tree, totals, waits } }: { trace: OpenTr
   );
 }
 
-export function SlowestSpans({ trace: { tree, totals, waits } }: { trace: OpenTrace }) {
-  const { endMs } = useWhole(totals);
+export function SlowestSpans({ trace: { tree, waits }, whole }: TimeProps) {
+  const { endMs } = whole;
   const slowest = useMemo(() => {
     const slowest: { node: SpanNode; selfMs: number }[] = [];
     for (const node of tree.nodes) {

@@ -4,7 +4,7 @@ import type { OpenTrace } from "../debug/open-trace.ts";
 import { useRemarks } from "../debug/use-remarks.ts";
 import { Causes, RunError } from "./overview-causes.tsx";
 import { Findings } from "./overview-findings.tsx";
-import { CriticalPath, SlowestSpans, TimeSplit } from "./overview-time.tsx";
+import { CriticalPath, SlowestSpans, TimeSplit, useWhole } from "./overview-time.tsx";
 import { Tokens } from "./overview-tokens.tsx";
 import { Nothing, Sections } from "./section.tsx";
 
@@ -23,17 +23,18 @@ export function Overview({ trace }: { trace: OpenTrace }) {
 
 const Answers = memo(({ trace }: { trace: OpenTrace }) => {
   const remarks = useRemarks(trace);
+  const whole = useWhole(trace.totals);
   const showsCritical = useParam("critical");
   if (!trace.traceId) return <Nothing>Select a row to inspect it.</Nothing>;
   if (trace.tree.nodes.length === 0) return null;
   return (
     <>
-      {showsCritical && <CriticalPath trace={trace} />}
+      {showsCritical && <CriticalPath trace={trace} whole={whole} />}
       {trace.failures.causes.length > 0 ? <Causes trace={trace} /> : trace.run && <RunError run={trace.run} />}
       {remarks.length > 0 && <Findings remarks={remarks} />}
-      <TimeSplit trace={trace} />
+      <TimeSplit trace={trace} whole={whole} />
       {trace.billed.length > 0 && <Tokens trace={trace} />}
-      <SlowestSpans trace={trace} />
+      <SlowestSpans trace={trace} whole={whole} />
     </>
   );
 });

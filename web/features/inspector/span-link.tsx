@@ -8,11 +8,14 @@ export const LIST_ROW =
 
 /** A line that selects a span. Its children stand at the right. */
 export function SpanLink({ tree, node, children }: { tree: SpanTree; node: SpanNode; children?: ReactNode }) {
+  // Among several agents, a call's name alone does not say whose it is.
+  const isCall = node.row.category === "model" || node.row.category === "tool";
+  const caller = isCall && node.depth > 1 && node.parent?.row.subject;
   return (
     <button type="button" className={LIST_ROW} onClick={() => selectSpan(tree, node)}>
       <SpanIcon row={node.row} />
-      <SpanName row={node.row} className="flex-1" />{" "}
-      <span className="shrink-0 text-muted tabular-nums">{children}</span>
+      <SpanName row={node.row} /> {caller && <span className="shrink-3 truncate text-faint">in {caller} </span>}
+      <span className="ml-auto shrink-0 text-muted tabular-nums">{children}</span>
     </button>
   );
 }
