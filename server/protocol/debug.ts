@@ -83,9 +83,15 @@ export interface Difference {
   action: ReplayOptions["onDifference"];
 }
 
+/** An edit for the live model requests on a path. A fork has its own, after those of the forks that it came from. */
+export interface PathEdit {
+  path: string;
+  edit: CallEdit;
+}
+
 export interface ReplaySettings extends ReplayOptions {
   /** Makes it a fork: the recording ends at this call of the parent, and the run goes on live. */
-  fork?: { spanId: string; edit: CallEdit };
+  fork?: { spanId: string; edit: CallEdit; inForce: PathEdit[] };
   /** What comparisons ignore; see `Mask`. */
   mask?: string[];
 }
@@ -150,8 +156,7 @@ export interface ReplayPlan extends ReplayOptions {
   calls: Short<PlannedCall>[];
   /** See `answers_reused`. These calls never run for real. */
   approved: Json[];
-  /** In a fork: the edit, for the live requests on this path. */
-  fork?: { path: string; edit: CallEdit };
+  fork?: { inForce: PathEdit[] };
   /** An earlier cycle went on live. */
   isLive: boolean;
   mask?: string[];

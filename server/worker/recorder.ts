@@ -9,6 +9,7 @@ import {
 } from "@opentelemetry/sdk-trace-base";
 import type { Json } from "../protocol/json.ts";
 import type { CaptureOptions, Job } from "../protocol/worker.ts";
+import { isStoodIn } from "../runtime/agent/gen-ai.ts";
 import { nowMs, toHrTime } from "../runtime/telemetry/clock.ts";
 import { type Panel, type PanelLogRecord, withPanel } from "../runtime/telemetry/panel.ts";
 import { fromSdkSpan, hrToNanos } from "../telemetry/from-sdk.ts";
@@ -79,7 +80,7 @@ export class Recorder implements Panel, SpanProcessor {
     this.#runIds.set(span, jobOf(parent)?.runId);
     this.onEnd(span);
     // A tool may block the event loop, and should be seen while it does.
-    if (span.attributes["gen_ai.operation.name"] === "execute_tool") this.outbox.flush();
+    if (span.attributes["gen_ai.operation.name"] === "execute_tool" && !isStoodIn(span.attributes)) this.outbox.flush();
   }
 
   onEnd(span: ReadableSpan): void {

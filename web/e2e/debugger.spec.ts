@@ -82,7 +82,7 @@ test("a fork edits a call, and regenerating or resending keeps the turns before 
   await expect(turns).toHaveText([/first tokens=1/, /Fork.*Oslo.*w0 w1/]);
 
   await conversationOf(page).getByRole("link", { name: "Compare" }).click();
-  await expect(page.getByRole("main")).toContainText(/Lisbon.*Oslo/);
+  await expect(page.getByRole("main")).toContainText(/Lisbon.*Oslo/s);
   await page.goBack();
   await page.getByRole("link", { name: "Original" }).click();
   await expect(turns).toHaveText([/first tokens=1/, /Lisbon/]);

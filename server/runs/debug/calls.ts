@@ -35,6 +35,7 @@ export interface TracedCall {
   startMs: number;
   /** False when the run was stopped during the call, or a person had it tried again. */
   counts: boolean;
+  isReplayed: boolean;
 }
 
 export const cannotReplay = (reason: string): Refusal =>
@@ -88,7 +89,8 @@ export function tracedCalls(store: Store, run: Run): TracedCalls {
       }
       const counts = !span.attributes["devui.cancelled"] && row.error !== "Interrupted" && row.endMs !== undefined;
       if (span.attributes[DEBUG_TAGS.INJECTED]) call.isEdited = true;
-      const traced = { call, spanId: row.id, name, startMs: row.startMs, counts };
+      const isReplayed = DEBUG_TAGS.REPLAYED in span.attributes;
+      const traced = { call, spanId: row.id, name, startMs: row.startMs, counts, isReplayed };
       calls.push(traced);
       latest.set(`${agent.id} ${row.toolCallId}`, traced);
     } else if (REPLAY_ATTRIBUTES.AMENDMENT in span.attributes) {

@@ -14,7 +14,7 @@ import { newId } from "../ids.ts";
 import { newConversation } from "../intake.ts";
 import type { Runs } from "../runs.ts";
 import { cannotReplay } from "./calls.ts";
-import { forkScript, type Script } from "./fork.ts";
+import { editsInForce, forkScript, type Script } from "./fork.ts";
 import { planOf, reusableAnswers } from "./plan.ts";
 import { inputOf, offlineRecording, record } from "./record.ts";
 
@@ -70,7 +70,8 @@ export class Debugger {
   /** Replays up to a call, and goes on live from there. */
   fork(parent: Run, spanId: string, edit: CallEdit): Promise<Run> {
     const source = record(this.store, parent);
-    const settings = { tools: "recorded", onDifference: "keep", fork: { spanId, edit } } as const;
+    const fork = { spanId, edit, inForce: editsInForce(source, spanId, edit) };
+    const settings = { tools: "recorded", onDifference: "keep", fork } as const;
     const replay = { script: forkScript(source, spanId, edit), settings };
     return this.#start({ ...source.recording, ...lineage(parent, "fork"), interactive: true, replay });
   }

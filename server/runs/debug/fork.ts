@@ -1,5 +1,5 @@
 // A fork is a replay of the part of a recording that came before one call.
-import type { CallDetail, CallEdit } from "../../protocol/debug.ts";
+import type { CallDetail, CallEdit, PathEdit } from "../../protocol/debug.ts";
 import { Refusal } from "../../protocol/failure.ts";
 import { isObject, type JsonObject, toText } from "../../protocol/json.ts";
 import { extendPath, type RecordedCall, type Recording, toolStep } from "../../protocol/recording.ts";
@@ -7,10 +7,7 @@ import { type TracedCall, withResult } from "./calls.ts";
 import type { Source } from "./record.ts";
 
 /** What a replay is served from. */
-export interface Script extends Pick<Recording, "calls" | "answers"> {
-  /** Of the call at which a fork goes live. */
-  forkPath?: string;
-}
+export type Script = Pick<Recording, "calls" | "answers">;
 
 function callAt({ traced }: Source, spanId: string): TracedCall {
   const found = traced.find((entry) => entry.spanId === spanId);
@@ -53,7 +50,17 @@ export function forkScript(source: Source, spanId: string, edit: CallEdit): Scri
   if (edit.arguments !== undefined) editArguments(calls, path, edit);
 
   const answers = source.recording.answers.filter(({ round }) => source.answeredAt[round - 1] <= target.startMs + 1);
-  return { calls, answers, forkPath: path };
+  return { calls, answers };
+}
+
+/** A fork of a fork starts from what it shows, so it keeps the edits that had taken effect by then. */
+export function editsInForce(source: Source, spanId: string, edit: CallEdit): PathEdit[] {
+  const target = callAt(source, spanId);
+  const hadBegun = ({ path }: PathEdit) =>
+    source.traced.some(
+      ({ call, isReplayed, startMs }) => call.path === path && !isReplayed && startMs <= target.startMs,
+    );
+  return [...source.edits.filter(hadBegun), { path: target.call.path, edit }];
 }
 
 function checkEdit(kind: RecordedCall["kind"], edit: CallEdit): void {

@@ -16,12 +16,11 @@ function callsLeft({ calls }: Script, events: readonly RunEvent[]): PlannedCall[
   return calls.map((call, index) => ({ ...call, index })).filter(({ index }) => !used.has(index));
 }
 
-export function planOf(script: Script, { fork, ...options }: ReplaySettings, events: readonly RunEvent[]): ReplayPlan {
+export function planOf(script: Script, settings: ReplaySettings, events: readonly RunEvent[]): ReplayPlan {
   return {
-    ...options,
+    ...settings,
     calls: shortenCalls(callsLeft(script, events)),
     approved: reusesIn(events).flatMap(({ approved }) => approved),
-    fork: fork && { path: script.forkPath ?? "", edit: fork.edit },
     isLive: events.some((event) => event.type === "call_differs" && event.difference.action === "live"),
   };
 }

@@ -1,5 +1,5 @@
 // A recording is made when it is asked for, from what every traced run stores anyway.
-import type { ReplayOptions } from "../../protocol/debug.ts";
+import type { PathEdit, ReplayOptions } from "../../protocol/debug.ts";
 import type { HumanRequest, RunEvent, RunInput } from "../../protocol/events.ts";
 import { Refusal } from "../../protocol/failure.ts";
 import type { Json } from "../../protocol/json.ts";
@@ -14,6 +14,8 @@ export interface Source extends TracedCalls {
   recording: Recording;
   /** When each round of answers was given. */
   answeredAt: number[];
+  /** In a fork, those that it ran with. */
+  edits: PathEdit[];
 }
 
 export function inputOf({ parentRunId, origin }: Run, events: readonly RunEvent[]): RunInput {
@@ -42,6 +44,7 @@ export function record(store: Store, run: Run): Source {
     recording,
     traced,
     foreignPaths,
+    edits: view.debug?.replay?.fork?.inForce ?? [],
     answeredAt: events.flatMap((event) => (event.type === "run_resumed" ? event.at : [])),
   };
 }

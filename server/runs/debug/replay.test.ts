@@ -301,6 +301,20 @@ describe("a fork", () => {
     expect(devui.model.stats.lastBody.messages[0].content).toBe("Shout.");
   });
 
+  it("of a fork keeps the edits that had taken effect, and no later ones", async () => {
+    const { run } = await devui.run("plain", "tools=2 tokens=1");
+    const { run: shouting } = await fork(run, (await spansOf(run, "model"))[1], { instructions: "Shout." });
+    const [first, , third] = await spansOf(shouting, "model");
+    const sent = () => [devui.model.stats.lastBody.model, devui.model.stats.lastBody.messages[0].content];
+
+    const { view, spent } = await fork(shouting, third, { model: "openai-compatible/other" });
+    expect([sent(), spent.requests, view.debug.differences]).toEqual([["other", "Shout."], 1, []]);
+    await fork(shouting, (await spansOf(shouting, "tool"))[1], { result: "hail" });
+    expect(sent()).toEqual(["scripted", "Shout."]);
+    await fork(shouting, first, {});
+    expect(sent()).toEqual(["scripted", "Report the weather."]);
+  });
+
   it("runs a tool on new arguments, or takes a new result, and leaves the call beside it alone", async () => {
     const { run } = await devui.run("plain", "tools=1 parallel=2");
     const [first] = await spansOf(run, "tool");

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import {
+  type CallEdit,
   type Change,
   DEBUG_TAGS,
   type DebugEvent,
@@ -74,9 +75,24 @@ export class Replayer implements Replay {
 
   #chat(call: ChatCall, next: Next): Promise<void> {
     const path = pathTo(call.agentName);
-    const isLive = this.#settle(call, "model", path, this.#matchRequest(path, requestOf(call)));
-    if (isLive && this.plan.fork?.path === path) editRequest(call, this.plan.fork.edit);
+    const edits = this.plan.fork?.inForce.flatMap((entry) => (entry.path === path ? entry.edit : [])) ?? [];
+    const plain = this.#matchRequest(path, requestOf(call));
+    const match = (plain?.changes.length && this.#matchEdited(path, call, edits)) || plain;
+    if (this.#settle(call, "model", path, match)) for (const edit of edits) editRequest(call, edit);
     return next();
+  }
+
+  /** In a fork of a fork, a recorded request has the edits that were in force when it was made. The call gets them too. */
+  #matchEdited(path: string, call: ChatCall, edits: CallEdit[]): Match | undefined {
+    const edited = { ...call };
+    for (const edit of edits) {
+      editRequest(edited, edit);
+      const match = this.#matchRequest(path, requestOf(edited));
+      if (match?.changes.length !== 0) continue;
+      Object.assign(call, edited);
+      return match;
+    }
+    return undefined;
   }
 
   #tool(call: ToolInvocation, next: Next): Promise<void> {
