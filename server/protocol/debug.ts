@@ -99,6 +99,7 @@ export interface ReplaySettings extends ReplayOptions {
 export type DebugEvent =
   | { type: "replay_started"; settings: ReplaySettings }
   | /** The recorded call at this position is used up. */ { type: "call_matched"; index: number; isReplayed: boolean }
+  | /** The call that this reused approval was for has been made. */ { type: "approval_spent"; question: Json }
   | { type: "call_differs"; difference: Difference }
   | /** The questions in `approved` were approved by the recording, not by a person. */ {
       type: "answers_reused";
@@ -129,6 +130,7 @@ export function applyDebugEvent(
     case "call_differs":
       return { ...view, differences: [...view.differences, event.difference] };
     case "answers_reused":
+    case "approval_spent":
       return view;
     case "call_stopped":
       return { ...view, stops: [...view.stops, event.stop] };

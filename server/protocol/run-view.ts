@@ -179,6 +179,7 @@ function apply(view: RunView, event: RunEvent): void {
     case "call_matched":
     case "call_differs":
     case "answers_reused":
+    case "approval_spent":
     case "call_stopped":
     case "call_released":
       view.debug = applyDebugEvent(view.debug, event);

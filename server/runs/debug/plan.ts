@@ -1,7 +1,7 @@
 // What is left of a replay's script. It is worked out from the replay's own log, so it survives pauses and restarts.
 import type { DebugEvent, PlannedCall, ReplayPlan, ReplaySettings } from "../../protocol/debug.ts";
 import type { HumanRequest, RunEvent } from "../../protocol/events.ts";
-import type { Json } from "../../protocol/json.ts";
+import { isSameJson, type Json } from "../../protocol/json.ts";
 import { questionOf, toolStep } from "../../protocol/recording.ts";
 import { shortenCalls } from "../../protocol/short-requests.ts";
 import { Mask } from "../../trace/changes.ts";
@@ -16,11 +16,21 @@ function callsLeft({ calls }: Script, events: readonly RunEvent[]): PlannedCall[
   return calls.map((call, index) => ({ ...call, index })).filter(({ index }) => !used.has(index));
 }
 
+/** Some providers give every call the same id, so a later call may ask the same, and get a new approval. */
+function unspentApprovals(events: readonly RunEvent[]): Json[] {
+  const approved = reusesIn(events).flatMap((reuse) => reuse.approved);
+  for (const event of events) {
+    const index = event.type === "approval_spent" ? approved.findIndex((one) => isSameJson(one, event.question)) : -1;
+    if (index >= 0) approved.splice(index, 1);
+  }
+  return approved;
+}
+
 export function planOf(script: Script, settings: ReplaySettings, events: readonly RunEvent[]): ReplayPlan {
   return {
     ...settings,
     calls: shortenCalls(callsLeft(script, events)),
-    approved: reusesIn(events).flatMap(({ approved }) => approved),
+    approved: unspentApprovals(events),
     isLive: events.some((event) => event.type === "call_differs" && event.difference.action === "live"),
   };
 }

@@ -343,6 +343,29 @@ describe("a fork", () => {
     }
   });
 
+  it("runs a call on a new approval, though an earlier one had the same id and arguments", async () => {
+    change(
+      "same-id.ts",
+      `import { Agent, tool } from "agent-devui";
+      const finish = { type: "finish", finishReason: { unified: "stop" }, usage: { inputTokens: {}, outputTokens: {} } };
+      const call = { type: "tool-call", toolCallId: "call_0", toolName: "pay", input: "{}" };
+      const model = { specificationVersion: "v3", provider: "p", modelId: "m", doStream: async ({ prompt }) => ({
+        stream: ReadableStream.from([prompt.length < 5 ? call : { type: "text-delta", id: "0", delta: "done" }, finish]) }) };
+      export const agent = new Agent({ name: "same", model, tools: [tool({ name: "pay", needsApproval: true, execute: () => console.log("ran pay") })] });`,
+    );
+    const approveSecond = async (run) => {
+      await devui.until(run, (view) => resultsOf(view).length === 1 && view.status === "paused");
+      return answerAndFinish(devui, run, true);
+    };
+    const { run } = await devui.run("same-id", "go");
+    await devui.json(`/chat/runs/${run.id}/answers`, { answers: { call_0: true } });
+    await approveSecond(run);
+    expect((await replay(run)).spent.tools).toEqual([]);
+    const [, second] = await spansOf(run, "tool");
+    const { view, spent } = await spentBy(devui, async () => approveSecond(await post(run, `calls/${second.id}/fork`)));
+    expect([view.status, spent.tools]).toEqual(["completed", ["pay"]]);
+  });
+
   it("reaches a call inside an agent that serves as a tool", async () => {
     const { run } = await devui.run("nested", "go");
     const last = (await spansOf(run, "model")).findLast(({ provider }) => provider === "openai");

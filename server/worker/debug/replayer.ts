@@ -35,6 +35,7 @@ export class Replayer implements Replay {
   /** The calls that are left, by kind and path. */
   readonly #left = new Map<string, PlannedCall[]>();
   readonly #reported = new Set<string>();
+  readonly #approvedCalls = new WeakSet<ToolInvocation>();
   readonly #mask: Mask;
   #isLive: boolean;
 
@@ -99,7 +100,11 @@ export class Replayer implements Replay {
     const { tools, approved, fork } = this.plan;
     const path = extendPath(pathTo(call.agentName), toolStep(call.tool.name, call.call.id));
     const question = this.#mask.show(questionOf({ kind: "approval", id: call.call.id, call: call.call }));
-    const mustNotRun = approved.some((other) => this.#mask.show(other) === question);
+    const reused = approved.find((other) => this.#mask.show(other) === question);
+    const mustNotRun = reused !== undefined;
+    // Middleware may try a call again, which spends no second approval.
+    if (mustNotRun && !this.#approvedCalls.has(call)) this.emit({ type: "approval_spent", question: reused });
+    if (mustNotRun) this.#approvedCalls.add(call);
     const args = toJson(call.args);
     const match = best(this.#candidates("tool", path), (recorded) =>
       recorded.kind === "tool" && !recorded.isEdited
