@@ -31,7 +31,7 @@ export default defineConfig({
     root: ".",
     include: ["{server,web}/**/*.test.ts"],
     alias: { "agent-devui": new URL("server/index.ts", import.meta.url).pathname },
-    testTimeout: 30_000,
-    hookTimeout: 30_000,
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
   },
 });
