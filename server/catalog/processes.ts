@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import type { Channel, WorkerMessage } from "../trace/report.ts";
 import { distFile } from "./dist.ts";
+import { OPTIMISER_FLAGS } from "./optimiser.ts";
 
 /** The next spare starts once the entity that took the last one has had the processor to itself. */
 const RESTOCK_DELAY_MS = 300;
@@ -54,7 +55,7 @@ function forkWorker(stdout: "inherit" | number): ChildProcess {
   const child = fork(distFile("worker.js"), {
     env,
     detached,
-    execArgv: [],
+    execArgv: OPTIMISER_FLAGS,
     stdio: ["ignore", stdout, "inherit", "ipc"],
   });
   if (detached) child.once("exit", () => killGroup(child.pid as number));

@@ -1,4 +1,6 @@
+import { setFlagsFromString } from "node:v8";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { OPTIMISER_FLAGS } from "../catalog/optimiser.ts";
 import { VENDORS, type Vendor } from "../protocol/telemetry.ts";
 import { LOG_LEVELS } from "./options.ts";
 import { serve } from "./serve.ts";
@@ -70,6 +72,7 @@ export function addServeCommand(program: Command): void {
         maxStoreBytes: flags.maxStoreSize,
         exportTo: flags.export,
       });
+      for (const flag of OPTIMISER_FLAGS) setFlagsFromString(flag);
       // A second signal finds no listener, and ends the process at once.
       for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => server.close().then(() => process.exit()));
     });

@@ -18,6 +18,9 @@ import type { Measurements } from "../trace/report.ts";
 import type { Attributes, LogRecord, Origin } from "../trace/span.ts";
 import type { Outbox } from "./outbox.ts";
 
+/** This many spans go at once, so that the server stores them while the run makes more. */
+const FULL_BATCH = 40;
+
 const JOB = createContextKey("agent-devui.job");
 
 /** A library may start a span from a fresh context while it runs inside a job. */
@@ -86,6 +89,7 @@ export class Recorder implements Panel, SpanProcessor {
   onEnd(span: ReadableSpan): void {
     this.#changed.add(span);
     this.outbox.for(this.#runIds.get(span));
+    if (span.ended && this.#changed.size >= FULL_BATCH) this.outbox.flush();
   }
 
   refresh(span: Span): void {
