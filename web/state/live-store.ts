@@ -64,19 +64,20 @@ class LiveValue<Snapshot> {
     }, LINGER_MS);
   }
 
-  private schedule(): void {
+  /** News renders at once, in time for the next frame. What comes before that frame waits for it. */
+  private async schedule(): Promise<void> {
     this.isStale = true;
     if (this.isBusy) return;
     this.isBusy = true;
-    requestAnimationFrame(async () => {
-      try {
-        if (this.fold.size() < LARGE) this.publish(this.take());
-        else await this.publishGently();
-      } finally {
+    try {
+      if (this.fold.size() < LARGE) this.publish(this.take());
+      else await this.publishGently();
+    } finally {
+      requestAnimationFrame(() => {
         this.isBusy = false;
         if (this.isStale) this.schedule();
-      }
-    });
+      });
+    }
   }
 
   /** Folding, rendering and painting get a task each, so that input has its turn between them. */
