@@ -147,13 +147,15 @@ async function typingInFlood(page: Page): Promise<void> {
 const devui = await Devui.start({ files });
 const browser = await chromium.launch({ executablePath: findChromium() });
 try {
-  const [small, large] = [largeTrace(2000), largeTrace(100_000)];
-  await storeSpans(devui, [...small, ...large]);
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.addInitScript(PROBE);
+  // Chromium keeps both cores busy for a while after it starts.
+  await page.waitForTimeout(3000);
 
   await spanToPaint(page);
   await firstSpanToPaint(page);
+  const [small, large] = [largeTrace(2000), largeTrace(100_000)];
+  await storeSpans(devui, [...small, ...large]);
   const longestTaskMs = await opening(page, small[0].traceId, "2,000", "under 200");
   report("Its longest task over 50 ms (0 for none)", longestTaskMs, "ms", "none");
   await opening(page, large[0].traceId, "100,000", "under 1,500");
