@@ -107,7 +107,10 @@ export class Extensions {
   #send(type: string, fields: object): void {
     const { last } = this.output;
     const item_id = last?.item.id ?? this.owner.response_id;
-    this.emit({ ...fields, type: `response.${type}`, item_id, output_index: last?.index ?? 0 });
+    // Fields that follow a spread are slow to add, and this runs for every span.
+    const event = { type, sequence_number: 0, item_id, output_index: last?.index ?? 0, ...fields };
+    event.type = `response.${type}`;
+    this.emit(event);
   }
 }
 
