@@ -84,6 +84,14 @@ test("a restart shows as reconnecting, loses no draft, and marks the run that it
   await expect(page.getByText("Reconnecting")).toBeHidden();
 });
 
+test("a reply stays readable when the markdown parser cannot be loaded", async ({ page, launch }) => {
+  await page.route("**/assets/prose-*.js", (route) => route.abort());
+  await page.goto((await launch()).link("/entities/puppet"));
+  await send(page, "**bold**");
+  await expect(conversationOf(page)).toContainText("12 in");
+  await expect(conversationOf(page).locator(".markdown")).toHaveText("You said: **bold**");
+});
+
 test("ten tabs follow one conversation, over one socket each", async ({ page, launch, context }) => {
   test.slow();
   await page.goto((await launch()).link("/entities/puppet"));

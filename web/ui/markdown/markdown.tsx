@@ -5,7 +5,10 @@ import { CodeBlock } from "./code-block.tsx";
 import { type Segment, splitFinished, splitMarkdown } from "./segments.ts";
 import "./markdown.css";
 
-const loadProse = () => import("./prose.tsx");
+const Plain = ({ text }: { text: string; isOpen?: boolean }) => <p className="whitespace-pre-wrap">{text}</p>;
+
+// A browser never retries an import that failed, as one does while the server restarts. Replies must stay readable.
+const loadProse = () => import("./prose.tsx").catch(() => ({ Prose: Plain, warmUp() {} }));
 const Prose = lazyNamed(loadProse, "Prose");
 const WARM_UP_MS = 800;
 
@@ -20,12 +23,7 @@ const DWELL_MS = 120;
 /** For a page that expects a reply: gets the parser ready after the first paint, so the reply does not stall on it. */
 export function useWarmMarkdown(): void {
   useEffect(() => {
-    // If it cannot load, the reply that needs it says so.
-    const warm = () =>
-      loadProse().then(
-        ({ warmUp }) => setTimeout(warmUp),
-        () => {},
-      );
+    const warm = () => loadProse().then(({ warmUp }) => setTimeout(warmUp));
     const timer = setTimeout(warm, WARM_UP_MS);
     return () => clearTimeout(timer);
   }, []);
@@ -70,7 +68,7 @@ const SegmentView = memo((props: Segment & { isOpen: boolean; waits: boolean }) 
   }, [isParsed]);
 
   if (kind === "code") return <CodeBlock code={text} />;
-  const plain = <p className="whitespace-pre-wrap">{text}</p>;
+  const plain = <Plain text={text} />;
   return (
     <div
       ref={ref}
