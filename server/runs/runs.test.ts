@@ -2,8 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { applyEvents, emptyRun, pendingRequests } from "../protocol/run-view.ts";
-import { devuiForTest, isAlive, PATIENTLY } from "../testing/fixture.ts";
+import { devuiForTest, PATIENTLY } from "../testing/fixture.ts";
 import { LiveClient, rowsOf } from "../testing/live-client.ts";
+import { isAlive } from "../testing/processes.ts";
 import { agentFile } from "../testing/project.ts";
 
 const files = { "a.ts": agentFile() };

@@ -10,5 +10,3 @@ export async function devuiForTest(options?: DevuiOptions): Promise<Devui> {
 
 /** For `expect.poll`, on a machine that may be slow. */
 export const PATIENTLY = { timeout: 20_000, interval: 25 };
-
-export { isAlive } from "./processes.ts";
