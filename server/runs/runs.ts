@@ -1,40 +1,21 @@
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Version } from "../catalog/entry.ts";
 import type { JobDebug } from "../protocol/debug.ts";
-import type { ApiCall, RunEvent, RunInput } from "../protocol/events.ts";
+import type { RunEvent } from "../protocol/events.ts";
 import { Refusal } from "../protocol/failure.ts";
 import type { Json } from "../protocol/json.ts";
 import type { Conversation, Run } from "../protocol/run.ts";
-import type { Job, SavedCheckpoint } from "../protocol/worker.ts";
+import type { Job } from "../protocol/worker.ts";
 import type { Store } from "../store/store.ts";
 import { type ActiveRun, ActiveRuns } from "./active-runs.ts";
 import { chainTo } from "./checkpoints.ts";
 import type { EventBatch, Feed } from "./feed.ts";
-import { newId, newTraceId } from "./ids.ts";
+import { newConversationId, newId, newTraceId } from "./ids.ts";
 import { checkAnswers, checkInput, newConversation, titleOf } from "./intake.ts";
 import { Quota } from "./quota.ts";
 import { recoverRuns } from "./recover.ts";
 import { RunWriter } from "./run-writer.ts";
-
-export interface StartRequest {
-  entityId: string;
-  input: RunInput;
-  /** Absent for a new conversation. */
-  conversationId?: string;
-  /** Who asks, in user mode. */
-  visitor?: string;
-  /** The caller's span. */
-  traceParent?: Job["trace"];
-  /** What the debugger says of the run, and adds to the start of its log. */
-  marks?: Pick<Run, "parentRunId" | "origin" | "interactive">;
-  notes?: RunEvent[];
-  modelCall?: Job["modelCall"];
-  api?: ApiCall;
-  /** Runs this tool in place of the entity. */
-  tool?: Job["tool"];
-  /** A fork goes on from here, and only shows `input`. Its new conversation starts with `history`. */
-  from?: { checkpoint: SavedCheckpoint; history: Job["history"] };
-}
+import type { Caller, Place, Task } from "./start.ts";
 
 /** A run's stretch from a start or a resume to the next halt. */
 export interface Cycle {
@@ -81,69 +62,64 @@ export class Runs {
     throw new Refusal(404, "run_not_found", `There is no run "${id}". It may have been deleted.`);
   }
 
-  async start({
-    entityId,
-    input,
-    conversationId,
-    visitor,
-    traceParent,
-    tool,
-    api,
-    marks,
-    modelCall = marks?.parentRunId ? this.store.runs.get(marks.parentRunId)?.modelCall : undefined,
-    notes = [],
-    from,
-  }: StartRequest): Promise<Cycle> {
+  async start(task: Task, place: Place = { history: [] }, caller: Caller = {}): Promise<Cycle> {
+    const { entityId, input, tool, basis: { parent, origin, replay, checkpoint } = {} } = task;
+    const { visitor, traceParent, api, interactive } = caller;
+    const { id: conversationId = newConversationId(), history: seed } =
+      typeof place === "string" ? { id: place, history: undefined } : place;
     const version = await this.catalog.acquire(entityId);
-    const runId = newId();
-    const beginning = from ? { checkpoints: [from.checkpoint] } : { input };
-    await checkInput(version, { runId, conversationId: conversationId ?? "", ...beginning, history: [], tool });
+    const job: Job = {
+      runId: newId(),
+      conversationId,
+      ...(checkpoint ? { checkpoints: [checkpoint] } : { input }),
+      history: [],
+      modelCall: task.modelCall ?? parent?.modelCall,
+      tool,
+      trace: this.catalog.isTracing ? (traceParent ?? { traceId: newTraceId() }) : undefined,
+    };
+    await checkInput(version, job);
 
     // Nothing waits from here on, so two requests cannot both pass these checks.
-    const title = titleOf(input);
-    const conversation = conversationId ? this.conversation(conversationId, visitor) : newConversation(entityId);
-    const hasHistory = conversationId !== undefined && !version.info.inputSchema;
+    const isNew = seed !== undefined && !this.store.conversations.get(conversationId);
+    const conversation = isNew
+      ? { ...newConversation(entityId), id: conversationId, branchOf: origin && parent?.id }
+      : this.conversation(conversationId, visitor);
     if (conversation.entityId && conversation.entityId !== entityId) {
       throw new Refusal(400, "wrong_entity", `That conversation is with "${conversation.entityId}".`, "conversation");
     }
-    this.#quota.admit(visitor, runId);
-    if (hasHistory) this.#clearTheFloor(conversation.id);
+    this.#quota.admit(visitor, job.runId);
+    if (!version.info.inputSchema) {
+      if (!isNew) this.#clearTheFloor(conversationId);
+      job.history = isNew ? seed : this.store.conversations.history(conversationId);
+    }
 
-    const trace = this.catalog.isTracing ? (traceParent ?? { traceId: newTraceId() }) : undefined;
-    const history = hasHistory ? this.store.conversations.history(conversation.id) : [];
     const at = Date.now();
+    const title = titleOf(input);
     const run: Run = {
-      id: runId,
+      id: job.runId,
       entityId,
-      conversationId: conversation.id,
+      conversationId,
       status: "running",
       title,
       startedAt: at,
       usage: {},
       hadErrors: false,
-      traceId: trace?.traceId,
+      traceId: job.trace?.traceId,
       ...this.#codeOf(version),
-      modelCall,
-      ...marks,
+      modelCall: job.modelCall,
+      parentRunId: parent?.id,
+      origin,
+      interactive,
     };
-    const writer = new RunWriter(run, this.store, this.feed);
+    const events: RunEvent[] = [{ type: "run_started", at, input, api }];
+    if (replay) events.push({ type: "replay_started", settings: replay });
     const touched = { ...conversation, entityId, title: conversation.title || title, updatedAt: at };
-    writer.write(
-      { events: [{ type: "run_started", at, input, api }, ...notes], checkpoints: beginning.checkpoints ?? [] },
-      () => {
-        this.store.conversations.save(touched, visitor);
-        if (from) this.store.conversations.setMessages(conversation.id, "", from.history, { isFirstHalt: true });
-      },
-    );
-    this.#launch(writer, version, {
-      runId,
-      conversationId: conversation.id,
-      ...beginning,
-      history,
-      trace,
-      modelCall,
-      tool,
+    const writer = new RunWriter(run, this.store, this.feed);
+    writer.write({ events, checkpoints: job.checkpoints ?? [] }, () => {
+      this.store.conversations.save(touched, visitor);
+      if (isNew && seed.length > 0) this.store.conversations.addMessages(conversationId, newId(), seed);
     });
+    this.#launch(writer, version, job);
     return { run: writer.run, after: 0 };
   }
 
@@ -151,10 +127,10 @@ export class Runs {
   async answer(
     runId: string,
     answers: Record<string, Json>,
-    visitor?: string,
+    caller: Caller = {},
     notes: RunEvent[] = [],
-    api?: ApiCall,
   ): Promise<Cycle> {
+    const { visitor, api } = caller;
     const { entityId, conversationId, traceId } = this.get(runId, visitor);
     checkAnswers(this.#writerOf(runId).view, answers);
     const version = await this.catalog.acquire(entityId);
@@ -172,7 +148,7 @@ export class Runs {
     const writer = this.#writerOf(runId);
     checkAnswers(writer.view, answers);
     // Another answer came and went meanwhile, so the job is out of date.
-    if (writer.view.seq !== after) return this.answer(runId, answers, visitor, notes, api);
+    if (writer.view.seq !== after) return this.answer(runId, answers, caller, notes);
     this.#quota.admit(visitor, runId);
     writer.run = { ...writer.run, ...this.#codeOf(version), traceId: traceId ?? job.trace?.traceId };
     writer.write({ events: [{ type: "run_resumed", at: Date.now(), answers, api }, ...notes] });

@@ -3,15 +3,13 @@ import type { ApiCall, RunInput } from "../../protocol/events.ts";
 import { Refusal } from "../../protocol/failure.ts";
 import { closeCalls, messagesOf } from "../../protocol/history.ts";
 import type { Json } from "../../protocol/json.ts";
-import { type Message, textMessage } from "../../protocol/message.ts";
-import type { Conversation } from "../../protocol/run.ts";
+import { textMessage } from "../../protocol/message.ts";
 import { applyEvents, emptyRun } from "../../protocol/run-view.ts";
-import { newId } from "../../runs/ids.ts";
-import { newConversation } from "../../runs/intake.ts";
-import type { Cycle, StartRequest } from "../../runs/runs.ts";
+import type { Cycle } from "../../runs/runs.ts";
+import type { Caller, Task } from "../../runs/start.ts";
 import type { Services } from "../services.ts";
 import { nothingWaitsFor, resultsFor, waitsFor } from "./answers.ts";
-import type { Caller } from "./caller.ts";
+import type { ApiCaller } from "./caller.ts";
 import { type FoundCycle, findCycle } from "./cycles.ts";
 import { wantsExtensions } from "./extensions.ts";
 import { fromCheckpoint } from "./from-checkpoint.ts";
@@ -19,7 +17,7 @@ import { readItems } from "./input.ts";
 import { resolveReferences } from "./references.ts";
 import type { CreateResponse } from "./request.ts";
 
-export async function begin(body: CreateResponse, caller: Caller, services: Services): Promise<Cycle> {
+export async function begin(body: CreateResponse, caller: ApiCaller, services: Services): Promise<Cycle> {
   const { runs, store } = services;
   const { input, model, metadata, background, previous_response_id: previousId } = body;
   const { visitor } = caller;
@@ -67,7 +65,7 @@ export async function begin(body: CreateResponse, caller: Caller, services: Serv
         "input",
       );
     }
-    if (paused) return runs.answer(paused.id, Object.fromEntries(all), visitor, [], api);
+    if (paused) return runs.answer(paused.id, Object.fromEntries(all), { visitor, api });
     for (const id of answers.keys()) throw nothingWaitsFor(id);
     messages.unshift(resultsFor(outputs, store.conversations.history(conversationId)));
   }
@@ -75,56 +73,34 @@ export async function begin(body: CreateResponse, caller: Caller, services: Serv
   const isValue = typeof input === "object" && !Array.isArray(input);
   if (!isValue && messages.length === 0) throw new Refusal(400, "invalid_request", "input: it is empty.", "input");
   const runInput: RunInput = isValue ? { kind: "value", value: input } : { kind: "messages", messages };
-  const start: StartRequest = { ...caller, entityId, input: runInput, conversationId, api };
+  const task: Task = { entityId, input: runInput, modelCall: caller.modelCall };
 
-  if (previous) return startAfter(previous, start, services);
-  if (named && wantsExtensions(api) && !visitor && (await isCallersOwnId(named, entityId, services))) {
-    return startInNew({ ...newConversation(), id: named }, [], start, services);
-  }
-  return runs.start(start);
+  if (previous) return startAfter(previous, task, { ...caller, api }, services);
+  const isOwnId = named && wantsExtensions(api) && !visitor && (await isCallersOwnId(named, entityId, services));
+  return runs.start(task, isOwnId ? { id: named, history: [] } : conversationId, { ...caller, api });
 }
 
 /** Continues the conversation if nothing has followed the response. Otherwise a new one branches off there. */
-async function startAfter({ run, events, isLatest }: FoundCycle, start: StartRequest, services: Services) {
+async function startAfter({ run, events, isLatest }: FoundCycle, task: Task, caller: Caller, services: Services) {
   const { runs, store } = services;
   const view = applyEvents(emptyRun(), events);
   if (view.status === "running") {
     throw new Refusal(409, "response_in_progress", "That response is still in progress.", "previous_response_id");
   }
   const [last] = store.conversations.messages(run.conversationId, { order: "desc", limit: 1 });
-  if (isLatest && run.entityId === start.entityId && (!last || last.runId === run.id)) {
+  if (isLatest && run.entityId === task.entityId && (!last || last.runId === run.id)) {
     try {
-      return await runs.start(start);
+      return await runs.start(task, run.conversationId, caller);
     } catch (error) {
       if ((error as Refusal).code !== "conversation_busy") throw error;
     }
   }
   const history = [...store.conversations.historyBefore(run.conversationId, run.id), ...messagesOf(view)];
-  return startInNew(newConversation(), view.status === "completed" ? history : closeCalls(history), start, services);
+  return runs.start(task, { history: view.status === "completed" ? history : closeCalls(history) }, caller);
 }
 
 /** Scripts for Microsoft's DevUI make up ids. An agent's missing `conv_` id is lost history, which must not pass unseen. */
 async function isCallersOwnId(id: string, entityId: string, { store, catalog }: Services): Promise<boolean> {
   if (store.conversations.get(id) || !/^[\w.:-]{1,128}$/.test(id)) return false;
-  const isAllowed = !id.startsWith("conv_") || (await catalog.describe(entityId)).kind === "workflow";
-  return isAllowed && !store.conversations.get(id);
-}
-
-async function startInNew(
-  conversation: Conversation,
-  history: Message[],
-  start: StartRequest,
-  { runs, store }: Services,
-) {
-  const { id } = conversation;
-  store.transaction(() => {
-    store.conversations.save(conversation, start.visitor);
-    store.conversations.addMessages(id, newId(), history);
-  });
-  try {
-    return await runs.start({ ...start, conversationId: id });
-  } catch (error) {
-    if (store.runs.list(id, { limit: 1 }).items.length === 0) store.eraser.conversation(id);
-    throw error;
-  }
+  return !id.startsWith("conv_") || (await catalog.describe(entityId)).kind === "workflow";
 }

@@ -2,15 +2,15 @@
 import type { FastifyRequest } from "fastify";
 import { Refusal } from "../../protocol/failure.ts";
 import { PROXY_ENTITY } from "../../protocol/meta.ts";
-import type { StartRequest } from "../../runs/runs.ts";
+import type { Caller, Task } from "../../runs/start.ts";
 import type { HttpSettings } from "../services.ts";
 import type { CreateResponse } from "./request.ts";
 
-export type Caller = Pick<StartRequest, "visitor" | "traceParent" | "modelCall"> & { entityId?: string };
+export type ApiCaller = Caller & Partial<Pick<Task, "entityId" | "modelCall">>;
 
 const TRACEPARENT = /^(?!ff)[\da-f]{2}-(?!0{32})([\da-f]{32})-(?!0{16})([\da-f]{16})-[\da-f]{2}(-|$)/;
 
-export function callerOf(request: FastifyRequest, body: CreateResponse, settings: HttpSettings): Caller {
+export function callerOf(request: FastifyRequest, body: CreateResponse, settings: HttpSettings): ApiCaller {
   const { visitor, headers } = request;
   // As W3C Trace Context says, a bad header starts a new trace. A visitor must not write into someone else's.
   const [, traceId, parentSpanId] = (!visitor && TRACEPARENT.exec(String(headers.traceparent))) || [];

@@ -20,7 +20,7 @@ export async function fromCheckpoint(request: FromCheckpoint, services: Services
   const { conversationId, answers, api } = request;
   const { runs, store, catalog } = services;
   const { run, chain } = new CheckpointItems(conversationId, store).find(request.checkpointId, "checkpoint_id");
-  const answer = (runId: string) => runs.answer(runId, Object.fromEntries(answers), undefined, [], api);
+  const answer = (runId: string) => runs.answer(runId, Object.fromEntries(answers), { api });
   if (waitsFor(run, answers, store)) return answer(run.id);
 
   const { id: checkpointId, requests } = detailOf(chain);

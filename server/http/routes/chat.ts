@@ -51,7 +51,7 @@ export function chatRoutes(app: App, { catalog, runs, store }: Services): void {
 
   app.post("/chat/runs", { config, schema: { body: StartRun } }, async (request) => {
     const { body, visitor } = request;
-    const { run } = await runs.start({ ...body, visitor, marks: visitor ? {} : { interactive: true } });
+    const { run } = await runs.start(body, body.conversationId, visitor ? { visitor } : { interactive: true });
     return lensOf(request).run(run);
   });
 
@@ -60,7 +60,7 @@ export function chatRoutes(app: App, { catalog, runs, store }: Services): void {
   );
 
   app.post("/chat/runs/:id/answers", { config, schema: { params, body: AnswerRun } }, async (request) => {
-    const { run } = await runs.answer(request.params.id, request.body.answers, request.visitor);
+    const { run } = await runs.answer(request.params.id, request.body.answers, { visitor: request.visitor });
     return lensOf(request).run(run);
   });
 

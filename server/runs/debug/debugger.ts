@@ -10,8 +10,7 @@ import type { Run } from "../../protocol/run.ts";
 import { applyEvents, emptyRun, pendingRequests } from "../../protocol/run-view.ts";
 import type { Store } from "../../store/store.ts";
 import type { Feed } from "../feed.ts";
-import { newId } from "../ids.ts";
-import { newConversation } from "../intake.ts";
+import { newConversationId } from "../ids.ts";
 import type { Runs } from "../runs.ts";
 import { cannotReplay } from "./calls.ts";
 import { editsInForce, forkScript, type Script } from "./fork.ts";
@@ -117,26 +116,11 @@ export class Debugger {
   }
 
   async #start({ entityId, parent, origin, interactive, history, input, replay }: Branch): Promise<Run> {
-    await (replay ? this.#expectOurs(entityId) : this.catalog.acquire(entityId));
-    const conversation = { ...newConversation(entityId), branchOf: parent?.id };
-    this.store.transaction(() => {
-      this.store.conversations.save(conversation);
-      this.store.conversations.addMessages(conversation.id, newId(), history);
-    });
-    if (replay) this.#scripts.set(conversation.id, replay.script);
-    try {
-      const { run } = await this.runs.start({
-        entityId,
-        input,
-        conversationId: conversation.id,
-        marks: { parentRunId: parent?.id, origin, interactive },
-        notes: replay && [{ type: "replay_started", settings: replay.settings }],
-      });
-      return run;
-    } catch (error) {
-      this.store.eraser.conversation(conversation.id);
-      throw error;
-    }
+    if (replay) await this.#expectOurs(entityId);
+    const id = newConversationId();
+    if (replay) this.#scripts.set(id, replay.script);
+    const basis = { parent, origin, replay: replay?.settings };
+    return (await this.runs.start({ entityId, input, basis }, { id, history }, { interactive })).run;
   }
 
   #debugFor(run: Run): JobDebug | undefined {
@@ -168,7 +152,7 @@ export class Debugger {
     const found = reusableAnswers(script, settings, events, pendingRequests(applyEvents(emptyRun(), events)));
     if (!found) return;
     const answering = this.runs
-      .answer(run.id, found.answers, undefined, [found.reuse])
+      .answer(run.id, found.answers, {}, [found.reuse])
       // Today's code refuses the answer, so the question stays open for a person.
       .catch((error) => error instanceof Refusal || console.error(error))
       .finally(() => this.#answering.get(run.id) === answering && this.#answering.delete(run.id));
