@@ -86,12 +86,22 @@ export class Catalog extends EventEmitter<CatalogEvents> {
     return entry.detail;
   }
 
-  /** The entity, ready to run. It compares the files itself, so a run sent right after a save gets the new code. */
-  async acquire(id: string): Promise<Version> {
+  /**
+   * The entity, ready to run. It compares the files itself, so a run sent right after a save gets the new code.
+   * If the worker ends during `check`, nothing has run yet, and a fresh one gets a turn.
+   */
+  async acquire(id: string, check?: (version: Version) => Promise<void>): Promise<Version> {
     const entry = this.#entry(id);
-    const version = await entry.acquire({ refresh: this.#watcher !== undefined, retry: true });
-    if (version) return version;
-    throw loadRefusal(entry.detail);
+    for (let isFirst = true; ; isFirst = false) {
+      const version = await entry.acquire({ refresh: this.#watcher !== undefined, retry: true });
+      if (!version) throw loadRefusal(entry.detail);
+      try {
+        await check?.(version);
+        return version;
+      } catch (error) {
+        if (version.worker.isUsable || !isFirst) throw error;
+      }
+    }
   }
 
   reload(id: string): void {

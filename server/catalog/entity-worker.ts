@@ -25,8 +25,8 @@ export class EntityWorker {
   /** False once it takes no more runs. */
   isUsable = true;
 
-  /** The kill timer of each run that is being cancelled. */
-  readonly #runs = new Map<string, NodeJS.Timeout | undefined>();
+  /** The runs in progress. One that is being cancelled has a promise of its end, and the means to keep it. */
+  readonly #runs = new Map<string, { ended: Promise<void>; end(): void } | undefined>();
   readonly #checks: ((objection?: Objection) => void)[] = [];
   readonly #listings: ((listing: Listing) => void)[] = [];
   #loading?: { resolve(loaded: Loaded): void; reject(error: LoadError): void };
@@ -82,11 +82,18 @@ export class EntityWorker {
   cancel(runId: string): void {
     if (!this.#runs.has(runId) || this.#runs.get(runId)) return;
     const cause = "Another run of this entity did not stop when asked, so their worker process was killed.";
-    this.#runs.set(
-      runId,
-      setTimeout(() => this.#kill(cause), GRACE_MS),
-    );
+    const killer = setTimeout(() => this.#kill(cause), GRACE_MS);
+    let end = () => {};
+    const ended = new Promise<void>((resolve) => {
+      end = resolve;
+    }).then(() => clearTimeout(killer));
+    this.#runs.set(runId, { ended, end });
     this.channel.send({ type: "cancel", runId });
+  }
+
+  /** A cancel may cost the worker its life, and with it any run that starts before that is decided. */
+  async cancelsDecided(): Promise<void> {
+    for (const cancel of [...this.#runs.values()]) if (cancel) await cancel.ended;
   }
 
   debug(runId: string, command: DebugCommand): void {
@@ -137,7 +144,7 @@ export class EntityWorker {
           restoreOrigins(report);
           if (!report.outcome || !report.runId) continue;
           if (this.#isClosing && report.outcome.status === "cancelled") report.outcome = this.#endingOf(report.runId);
-          clearTimeout(this.#runs.get(report.runId));
+          this.#runs.get(report.runId)?.end();
           this.#runs.delete(report.runId);
           this.#whenIdle();
         }
@@ -179,7 +186,7 @@ export class EntityWorker {
     for (const answer of this.#listings.splice(0)) answer({ error: this.#cause });
 
     const reports = [...this.#runs.keys()].map((runId) => ({ ...emptyReport(runId), outcome: this.#endingOf(runId) }));
-    for (const timer of this.#runs.values()) clearTimeout(timer);
+    for (const cancel of this.#runs.values()) cancel?.end();
     this.#runs.clear();
     if (reports.length > 0) this.onReports(reports);
   }

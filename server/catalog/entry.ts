@@ -58,6 +58,7 @@ export class Entry {
 
   /** The newest version, loaded if need be. Undefined when it failed to load; `detail` says why. */
   async acquire({ refresh, retry }: { refresh: boolean; retry: boolean }): Promise<Version | undefined> {
+    await this.#version?.worker.cancelsDecided();
     const isGone = this.#status === "failed" ? retry : !this.#version?.worker.isUsable;
     if ((refresh && this.inputs.haveChanged) || (isGone && !this.#loading)) this.reload();
     while (this.#loading) await this.#loading;

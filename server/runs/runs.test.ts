@@ -131,6 +131,17 @@ describe("a bad ending", () => {
     expect(rolesSent(devui)).toBe("system,user,assistant,tool,user");
   });
 
+  it("gives a fresh worker to a run that starts while another is being stopped by force", async () => {
+    const devui = await devuiForTest({ files: { "a.ts": agentFile("() => { for (;;); }") } });
+    const stuck = await devui.begin("a", "tools=1");
+    await devui.until(stuck, hasTool);
+    const stopping = devui.json(`/chat/runs/${stuck.id}/cancel`, {});
+    // The server has the cancel by the time it has answered a later request.
+    await devui.json(`/chat/runs/${stuck.id}`);
+    expect((await devui.run("a", "hi")).view.status).toBe("completed");
+    expect((await stopping).status).toBe("cancelled");
+  });
+
   it("gives a crash's cause, and the next run a new worker", async () => {
     const devui = await devuiForTest({
       files: { "a.ts": agentFile('() => new Promise(() => setTimeout(() => { throw new Error("boom"); }))') },

@@ -67,7 +67,6 @@ export class Runs {
     const { visitor, traceParent, api, interactive } = caller;
     const { id: conversationId = newConversationId(), history: seed } =
       typeof place === "string" ? { id: place, history: undefined } : place;
-    const version = await this.catalog.acquire(entityId);
     const job: Job = {
       runId: newId(),
       conversationId,
@@ -77,7 +76,7 @@ export class Runs {
       tool,
       trace: this.catalog.isTracing ? (traceParent ?? { traceId: newTraceId() }) : undefined,
     };
-    await checkInput(version, job);
+    const version = await this.catalog.acquire(entityId, (version) => checkInput(version, job));
 
     // Nothing waits from here on, so two requests cannot both pass these checks.
     const isNew = seed !== undefined && !this.store.conversations.get(conversationId);
@@ -133,17 +132,17 @@ export class Runs {
     const { visitor, api } = caller;
     const { entityId, conversationId, traceId } = this.get(runId, visitor);
     checkAnswers(this.#writerOf(runId).view, answers);
-    const version = await this.catalog.acquire(entityId);
+    const { info } = await this.catalog.acquire(entityId);
     const job: Job = {
       runId,
       conversationId,
       answers,
-      history: version.info.inputSchema ? [] : this.store.conversations.history(conversationId),
+      history: info.inputSchema ? [] : this.store.conversations.history(conversationId),
       checkpoints: chainTo(this.store.runs.checkpoints({ id: runId, conversationId })),
       trace: this.catalog.isTracing ? { traceId: traceId ?? newTraceId() } : undefined,
     };
     const after = this.#writerOf(runId).view.seq;
-    await version.worker.check(job);
+    const version = await this.catalog.acquire(entityId, ({ worker }) => worker.check(job));
 
     const writer = this.#writerOf(runId);
     checkAnswers(writer.view, answers);

@@ -142,6 +142,19 @@ export default new WorkflowBuilder({ start: agent }).addEdge(agent, child).build
     expect((await devui.json(`/chat/runs/${run.id}/cancel`, {})).status).toBe("cancelled");
   });
 
+  it("checks input again on a fresh worker when the first one ends meanwhile, but only once", async () => {
+    const file = source(`import { existsSync, writeFileSync } from "node:fs";
+      const input = z.string().refine((text) => {
+        if (text === "once" && existsSync("crashed")) return true;
+        writeFileSync("crashed", "");
+        process.exit(3);
+      });
+      export default new WorkflowBuilder({ start: executor({ id: "a", input, run() {} }) }).build();`);
+    const devui = await devuiForTest({ files: { "w.ts": file } });
+    expect((await devui.run("w", { value: "once" })).view.status).toBe("completed");
+    await expect(devui.run("w", { value: "always" })).rejects.toThrow("exited with code 3");
+  });
+
   it("runs the samples", async () => {
     const devui = await devuiForTest({ dir: join(REPO, "agents") });
     const textsOf = ({ items }) => items.filter(({ kind }) => kind === "text").map(({ text }) => text);
