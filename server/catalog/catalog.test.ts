@@ -180,6 +180,14 @@ describe("reloading", () => {
     await expect.poll(ids, PATIENTLY).toEqual(["b"]);
   });
 
+  it("finds its folder again after it was gone, as on another git branch", async () => {
+    const devui = await devuiForTest({ files });
+    rmSync(devui.project.dir, { recursive: true });
+    await expect.poll(() => listed(devui), PATIENTLY).toEqual([]);
+    devui.project.write({ "b.ts": agentFile() });
+    await expect.poll(() => statusOf(devui, "b"), PATIENTLY).toBe("idle");
+  });
+
   it("does not reload for a file that the agent writes", async () => {
     const execute = '() => (writeFileSync(new URL("out.json", import.meta.url), "{}"), process.pid)';
     const devui = await devuiForTest({

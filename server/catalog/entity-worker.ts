@@ -8,8 +8,10 @@ import { LoadError, locate } from "./load-error.ts";
 const LOAD_LIMIT_MS = 60_000;
 /** How long a worker has to obey a cancel or a close before it is killed. */
 const GRACE_MS = 1000;
+const CHECK_LIMIT_MS = 10_000;
 const CLEANUP_MS = 10_000;
 const IDLE_LIMIT_MS = 10 * 60_000;
+const CHECK_TOO_SLOW = `Checking the input took more than ${CHECK_LIMIT_MS / 1000} s. Look for a loop or an await in its schema.`;
 
 export interface Loaded {
   info: EntityInfo;
@@ -57,6 +59,8 @@ export class EntityWorker {
 
   /** Refuses a job whose input, answers or checkpoint the entity would not take. */
   async check(job: Job): Promise<void> {
+    // With no run in progress, nobody has a Stop button for whatever blocks the worker.
+    if (this.#runs.size === 0 && !this.#isClosing) this.#setTimer(CHECK_LIMIT_MS, () => this.#kill(CHECK_TOO_SLOW));
     this.channel.send({ type: "check", job });
     const objection = await new Promise<Objection | undefined>((resolve) => this.#checks.push(resolve));
     if (!objection) return;
@@ -135,6 +139,7 @@ export class EntityWorker {
         break;
       case "checked":
         this.#checks.shift()?.(message.objection);
+        if (this.#checks.length === 0) this.#whenIdle();
         break;
       case "tools":
         this.#listings.shift()?.(message);

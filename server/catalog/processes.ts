@@ -30,9 +30,10 @@ export class Processes {
       send: (message) => child.send(message, () => {}),
       listen(onMessage, onExit) {
         child.on("message", (message) => onMessage(message as WorkerMessage));
-        child.once("close", (code, signal) =>
-          onExit(signal ? `it was ended by ${signal}` : `it exited with code ${code}`),
-        );
+        child.once("close", (code, signal) => {
+          const hint = signal === "SIGABRT" || signal === "SIGKILL" ? ", as happens when memory runs out" : "";
+          onExit(signal ? `it was ended by ${signal}${hint}` : `it exited with code ${code}`);
+        });
       },
       kill: () => child.kill("SIGKILL"),
     };

@@ -1,7 +1,11 @@
-import { type FSWatcher, watch } from "node:fs";
-import { basename } from "node:path";
+import { existsSync, type FSWatcher, watch } from "node:fs";
+import { basename, dirname } from "node:path";
 
 const SETTLE_MS = 15;
+
+/** A folder that is gone, as on another git branch, comes back in this one. */
+const nearestExisting = (folder: string): string =>
+  existsSync(folder) || folder === dirname(folder) ? folder : nearestExisting(dirname(folder));
 
 /**
  * Watches folders, not files, because editors save by replacing the file. An event is only a hint: the catalog
@@ -15,7 +19,7 @@ export class Watcher {
   constructor(private readonly onChange: (folders: Set<string>) => void) {}
 
   watchOnly(folders: Iterable<string>): void {
-    const wanted = new Set(folders);
+    const wanted = new Set([...new Set(folders)].map(nearestExisting));
     for (const folder of this.#watchers.keys()) if (!wanted.has(folder)) this.#unwatch(folder);
     for (const folder of wanted) if (!this.#watchers.has(folder)) this.#watch(folder);
   }

@@ -25,12 +25,13 @@ export function toFailure(thrown: unknown, depth = 0): Failure {
   if (typeof error?.message !== "string") return { type: "NonError", message: toText(thrown) || String(thrown) };
   const className = error.constructor?.name;
   const isGeneric = !className || className === "Error" || className === "Object" || className === "DOMException";
+  const { cause = error instanceof AggregateError ? error.errors[0] : undefined } = error;
   return {
     // Bundlers prefix a class that refers to itself with an underscore.
     type: isGeneric ? String(error.name ?? "Error") : className.replace(/^_+/, ""),
     message: error.message,
     stack: typeof error.stack === "string" ? error.stack : undefined,
-    cause: error.cause === undefined || depth >= MAX_CAUSES ? undefined : toFailure(error.cause, depth + 1),
+    cause: cause === undefined || depth >= MAX_CAUSES ? undefined : toFailure(cause, depth + 1),
   };
 }
 

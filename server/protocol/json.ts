@@ -5,7 +5,7 @@ export const MAX_DEPTH = 100;
 
 /** Turns any value into JSON data and never throws. What JSON cannot hold becomes a label such as `[Circular]`. */
 export function toJson(value: unknown): Json {
-  return convert(value, []) ?? null;
+  return convert(value, { ancestors: [] }) ?? null;
 }
 
 export const stringify = (value: unknown): string => JSON.stringify(toJson(value));
@@ -34,7 +34,13 @@ export function isShallow(value: unknown, depth = 0): boolean {
   return depth < MAX_DEPTH && Object.values(value).every((child) => isShallow(child, depth + 1));
 }
 
-function convert(value: unknown, ancestors: object[]): Json | undefined {
+interface Walk {
+  ancestors: object[];
+  /** Objects on a cycle are written once. The ways through records that all refer to each other are countless. */
+  onCycles?: Set<object>;
+}
+
+function convert(value: unknown, walk: Walk): Json | undefined {
   switch (typeof value) {
     case "number":
       return Number.isFinite(value) ? value : `[${value}]`;
@@ -50,11 +56,16 @@ function convert(value: unknown, ancestors: object[]): Json | undefined {
       return value as Json | undefined;
   }
   if (value === null) return null;
-  if (ancestors.includes(value)) return "[Circular]";
+  const { ancestors } = walk;
+  if (ancestors.includes(value)) {
+    walk.onCycles ??= new Set();
+    for (const member of ancestors.slice(ancestors.indexOf(value))) walk.onCycles.add(member);
+  }
+  if (walk.onCycles?.has(value)) return "[Circular]";
   if (ancestors.length >= MAX_DEPTH) return `[Nested deeper than ${MAX_DEPTH}]`;
   ancestors.push(value);
   try {
-    return convertObject(value, (child) => convert(child, ancestors));
+    return convertObject(value, (child) => convert(child, walk));
   } catch {
     return "[Unreadable object]"; // A getter, proxy or toJSON threw.
   } finally {

@@ -68,8 +68,16 @@ process.on("message", (message: ToWorker) => (message.type === "load" ? load(mes
 process.on("disconnect", exitWithChildren);
 // On Windows, Ctrl+C reaches every process of the console. The server decides how runs end.
 process.on("SIGINT", () => {});
+// What led up to a `process.exit()` is what its author will want to see.
+process.on("exit", () => host?.outbox.flush());
 process.on("uncaughtException", (error) => {
+  // As under plain Node, code that handles these itself goes on.
+  if (process.listenerCount("uncaughtException") > 1) return;
   console.error(error);
   host?.outbox.flush();
   send({ type: "broken", error: toFailure(error) });
+});
+// Node would describe a reason that is no Error as "#<Object>".
+process.on("unhandledRejection", (reason) => {
+  if (process.listenerCount("unhandledRejection") === 1) throw reason;
 });
