@@ -142,12 +142,26 @@ describe("a bad ending", () => {
     expect((await stopping).status).toBe("cancelled");
   });
 
-  it("gives a crash's cause, and the next run a new worker", async () => {
+  it.each([
+    ['throw new Error("boom")', "boom"],
+    ["Promise.reject({ code: 7 })", '{"code":7}'],
+    ["process.exit(3)", "exited with code 3"],
+  ])("gives the cause of a crash by %s, and the next run a new worker", async (crash, cause) => {
     const devui = await devuiForTest({
-      files: { "a.ts": agentFile('() => new Promise(() => setTimeout(() => { throw new Error("boom"); }))') },
+      files: {
+        "a.ts": agentFile(`() => new Promise(() => setTimeout(() => { console.log("last words"); ${crash}; }))`),
+      },
     });
-    expect((await devui.run("a", "tools=1")).view).toMatchObject({ status: "interrupted", error: { message: "boom" } });
+    const { run, view } = await devui.run("a", "tools=1");
+    expect(view).toMatchObject({ status: "interrupted", error: { message: expect.stringContaining(cause) } });
+    expect(await (await devui.fetch(`/api/traces/${run.traceId}/otlp?logs=true`)).text()).toContain("last words");
     expect((await devui.run("a", "hi")).view.status).toBe("completed");
+  });
+
+  it("goes on when the entity handles uncaught errors itself", async () => {
+    const execute = '() => new Promise((resolve) => { process.on("uncaughtException", resolve); Promise.reject(1); })';
+    const devui = await devuiForTest({ files: { "a.ts": agentFile(execute) } });
+    expect((await devui.run("a", "tools=1")).view.status).toBe("completed");
   });
 
   it.each(["SIGKILL", "SIGINT"])("reads interrupted after %s, with history kept and no orphan", async (signal) => {

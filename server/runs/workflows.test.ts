@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { pendingRequests } from "../protocol/run-view.ts";
+import { applyEvents, emptyRun, pendingRequests } from "../protocol/run-view.ts";
 import { REPO } from "../testing/devui.ts";
-import { devuiForTest } from "../testing/fixture.ts";
-import { rowsOf } from "../testing/live-client.ts";
+import { devuiForTest, PATIENTLY } from "../testing/fixture.ts";
+import { LiveClient, rowsOf } from "../testing/live-client.ts";
+import { followersOf, senderOf, sourcesOf } from "../trace/links.ts";
+import { buildTree } from "../trace/tree.ts";
 
 const source = (body) => `
 import { executor, WorkflowBuilder } from "agent-devui";
@@ -153,6 +155,67 @@ export default new WorkflowBuilder({ start: agent }).addEdge(agent, child).build
     const devui = await devuiForTest({ files: { "w.ts": file } });
     expect((await devui.run("w", { value: "once" })).view.status).toBe("completed");
     await expect(devui.run("w", { value: "always" })).rejects.toThrow("exited with code 3");
+  });
+
+  it("shows 50 instant steps in their order, and a join of three with its links both ways", async () => {
+    const file = source(`
+      const [chain, branches] = [Array.from({ length: 50 }, (_, i) => relay("s" + i)), ["x", "y", "z"].map(relay)];
+      export default new WorkflowBuilder({ start: chain[0] })
+        .addChain(chain).addFanOut(chain[49], branches).addFanIn(branches, relay("join")).build();`);
+    const devui = await devuiForTest({ files: { "w.ts": file } });
+    const { run, view } = await devui.run("w", { value: "go" });
+    const tree = buildTree((await rowsOf(devui, run.traceId)).reverse());
+    const steps = tree.nodes.filter(({ row }) => row.name.startsWith("executor.process"));
+    const idsOf = (nodes) => nodes.map(({ row }) => row.name.split(" ")[1]);
+    expect(idsOf(steps)).toEqual(stepsOf(view));
+    const senders = sourcesOf(tree, steps[53]).map(senderOf);
+    expect(idsOf(senders)).toEqual(["x", "y", "z"]);
+    expect(idsOf(senders.flatMap((sender) => followersOf(tree, sender)))).toEqual(["join", "join", "join"]);
+  });
+
+  it("labels what JSON cannot hold, and gives the error inside an AggregateError", async () => {
+    const file = source(`
+      const start = executor({ id: "a", async run(_, ctx) {
+        const people = Array.from({ length: 20 }, (_, id) => ({ id: BigInt(id) }));
+        for (const person of people) person.friends = people.filter((other) => other !== person);
+        ctx.output(people[0]);
+        await Promise.any([Promise.reject(new RangeError("inner"))]);
+      } });
+      export default new WorkflowBuilder({ start }).build();`);
+    const { view } = await (await devuiForTest({ files: { "w.ts": file } })).run("w", { value: "go" });
+    const text = JSON.stringify(outputsOf(view));
+    expect(text).toContain("[Circular]");
+    expect(text.match(/BigInt/g)).toHaveLength(20);
+    expect(view.error.cause).toMatchObject({ type: "RangeError", message: "inner" });
+  });
+
+  it("cuts off a tab that stops reading, which can then catch up, and holds up no other", async () => {
+    const file = source(`
+      const ask = (ctx) => ctx.request("More?", z.boolean());
+      const start = executor({ id: "a", run: (_, ctx) => ask(ctx), onAnswer: (_, __, ctx) => (ctx.output("x".repeat(4e6)), ask(ctx)) });
+      export default new WorkflowBuilder({ start }).build();`);
+    const devui = await devuiForTest({ files: { "w.ts": file }, args: [] });
+    const paused = await devui.run("w", { value: "go" });
+    const follow = async (after) => {
+      const tab = await LiveClient.connect(devui);
+      tab.follow("run", paused.run.id, after);
+      await expect.poll(() => tab.events.length, PATIENTLY).toBeGreaterThan(0);
+      return tab;
+    };
+    const [stalled, healthy] = [await follow(0), await follow(0)];
+    stalled.socket.pause();
+    const viewOf = (tab) => applyEvents(emptyRun(), tab.events);
+    for (let round = 1; round <= 10; round++) {
+      await post(devui, paused.run, { [pendingRequests(viewOf(healthy))[0].id]: true });
+      await expect
+        .poll(() => healthy.events.filter(({ status }) => status === "paused").length, PATIENTLY)
+        .toBe(round + 1);
+    }
+    stalled.socket.resume();
+    await expect.poll(() => stalled.socket.readyState, PATIENTLY).toBe(stalled.socket.CLOSED);
+    const resumed = await follow(stalled.events.length);
+    const all = () => [...stalled.events, ...resumed.events].map(({ type }) => type);
+    await expect.poll(all, PATIENTLY).toEqual(healthy.events.map(({ type }) => type));
   });
 
   it("runs the samples", async () => {

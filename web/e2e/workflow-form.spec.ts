@@ -55,3 +55,15 @@ test("a workflow whose input is a union still runs", async ({ page, launch }) =>
   await page.getByRole("button", { name: "Run again" }).click();
   await expect(page.getByRole("list", { name: "Conversations" }).getByRole("link")).toHaveCount(2);
 });
+
+test("a workflow whose input is an intersection still runs", async ({ page, launch }) => {
+  const both = `import { executor, WorkflowBuilder } from "agent-devui";
+    import { z } from "zod";
+    const input = z.object({ width: z.number() }).and(z.record(z.string(), z.number()));
+    const start = executor({ id: "a", input, run: ({ width, height }, ctx) => ctx.output("Area " + width * height) });
+    export default new WorkflowBuilder({ start }).build();`;
+  await page.goto((await launch({ files: { "both.ts": both } })).link("/entities/both"));
+  await page.getByRole("textbox", { name: "Input as JSON" }).fill('{"width": 2, "height": 3}');
+  await run(page);
+  await expect(page.getByRole("region", { name: "Result" })).toContainText("Area 6");
+});
