@@ -4,7 +4,7 @@ import { Refusal } from "../protocol/failure.ts";
 import { tryParse } from "../protocol/json.ts";
 import { LiveCommand } from "../protocol/requests.ts";
 import type { Run } from "../protocol/run.ts";
-import type { RowBatch } from "../store/traces.ts";
+import type { RowBatch } from "../store/spans.ts";
 import type { LiveMessage, Resource } from "../trace/live.ts";
 import { ANONYMOUS } from "./gate.ts";
 import { type App, type Services, VISITORS } from "./services.ts";
@@ -78,9 +78,9 @@ class Tab {
     const { feed, store } = this.services;
     // Rows are JSON already.
     const encode = ({ cursor, rows }: RowBatch, more: boolean) =>
-      `${JSON.stringify({ type: "spans", traceId, cursor, more }).slice(0, -1)},"rows":[${rows.join()}]}`;
+      `${JSON.stringify({ type: "spans", traceId, cursor, more }).slice(0, -1)},"rows":${rows}}`;
     const backlog = store.traces.rowsAfter(traceId, after, ROWS_PER_MESSAGE);
-    if (backlog.length === 0) backlog.push({ traceId, cursor: after, rows: [] });
+    if (backlog.length === 0) backlog.push({ traceId, cursor: after, rows: "[]" });
     for (const batch of backlog) this.#send(encode(batch, batch !== backlog.at(-1)), true);
 
     const onRows = (batch: RowBatch) => this.#send(encode(batch, false));

@@ -62,7 +62,7 @@ test("an agent's tokens count once, and its chat reads the same from attributes 
   expect(store.traces.summary(id).inputTokens).toBe(chats[0].usage.inputTokens + chats[1].usage.inputTokens);
   expect(chats.map((row) => row.finishReason)).toEqual(["tool_call", "stop"]);
 
-  const span = store.traces.span(id, chats[1].id);
+  const span = store.traces.detail(id, chats[1].id).span;
   // While it streams, Python attaches a chat's records to the agent's span.
   const { logs } = store.traces.detail(id, span.parentSpanId);
   const fromAttributes = contentOf({ span, logs: [] });

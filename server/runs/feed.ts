@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { RunEvent } from "../protocol/events.ts";
 import type { Run } from "../protocol/run.ts";
-import type { RowBatch } from "../store/traces.ts";
+import type { RowBatch } from "../store/spans.ts";
 import type { Resource } from "../trace/live.ts";
 import type { Report } from "../trace/report.ts";
 import type { Span } from "../trace/span.ts";

@@ -46,15 +46,18 @@ export class Inbox {
   /** A file may be an older or a filtered copy of what is stored, so it only adds. */
   async import(file: Received & { rejected: number; problem?: string }): Promise<ImportResult> {
     const { traces } = this.store;
-    const saysMore = (span: Span) => {
-      const stored = traces.span(span.traceId, span.spanId);
-      return !stored || (span.droppedAttributesCount ?? 0) < (stored.droppedAttributesCount ?? 0);
-    };
+    const sizes = new Map<string, number>();
+    for (const { traceId } of file.spans) sizes.set(traceId, (sizes.get(traceId) ?? 0) + 1);
+    const droppedByStored = new Map<string, number>();
+    for (const traceId of sizes.keys()) {
+      for (const { spanId, droppedAttributesCount = 0 } of traces.spans(traceId))
+        droppedByStored.set(traceId + spanId, droppedAttributesCount);
+    }
+    const saysMore = ({ traceId, spanId, droppedAttributesCount = 0 }: Span) =>
+      droppedAttributesCount < (droppedByStored.get(traceId + spanId) ?? Number.POSITIVE_INFINITY);
     const logs = file.logs.filter(({ traceId }) => !traceId || !traces.owner(traceId)?.runId);
     await this.keep({ spans: file.spans.filter(saysMore), logs, metrics: file.metrics });
 
-    const sizes = new Map<string, number>();
-    for (const { traceId } of file.spans) sizes.set(traceId, (sizes.get(traceId) ?? 0) + 1);
     return {
       traceIds: [...sizes].sort(([, a], [, b]) => b - a).map(([traceId]) => traceId),
       counts: { traces: file.spans.length, logs: file.logs.length, metrics: file.metrics.length },

@@ -64,7 +64,7 @@ export class RunWriter {
 
   /** Spans that no process will end. */
   #abandonedSpans(): Span[] {
-    return this.run.traceId ? this.store.traces.openSpans(this.run.traceId, this.run.id) : [];
+    return this.run.traceId ? this.store.traces.spans(this.run.traceId, { runId: this.run.id, isOpen: true }) : [];
   }
 }
 

@@ -16,8 +16,8 @@ const OF_RUNS = "WHERE run_key IN (SELECT key FROM runs WHERE conversation_id = 
 const OF_TRACES = "WHERE trace_key IN (SELECT key FROM traces WHERE scope = ?1)";
 /** Everything that may refer to a scope's content. */
 const REFERRING_BODIES = `SELECT body FROM messages WHERE conversation_id = ?1
-  UNION ALL SELECT events FROM run_events ${OF_RUNS} UNION ALL SELECT body FROM checkpoints ${OF_RUNS}
-  UNION ALL SELECT body FROM spans ${OF_TRACES} UNION ALL SELECT body FROM logs ${OF_TRACES}`;
+  UNION ALL SELECT events FROM run_events ${OF_RUNS} UNION ALL SELECT body FROM checkpoint_batches ${OF_RUNS}
+  UNION ALL SELECT body FROM span_batches ${OF_TRACES} UNION ALL SELECT body FROM log_batches ${OF_TRACES}`;
 
 /** For log records outside any trace. They are removed one by one, so each keeps its own text. */
 export const NO_SCOPE = "";
@@ -47,10 +47,15 @@ export class Contents {
   }
 
   unpack<T>(scope: string, json: string): T {
-    if (!json.includes(REFERENCE_IN_JSON)) return JSON.parse(json);
-    return JSON.parse(json, (_key, value) =>
-      typeof value === "string" && value[0] === "\0" ? this.#resolve(scope, value) : value,
-    );
+    const value = JSON.parse(json);
+    return json.includes(REFERENCE_IN_JSON) ? this.resolve(scope, value) : value;
+  }
+
+  /** Puts the content back into a packed value that has just been parsed. */
+  resolve<T>(scope: string, value: T): T {
+    if (typeof value === "string") return value[0] === "\0" ? (this.#textOf(scope, value) as T) : value;
+    if (typeof value === "object") for (const name in value) value[name] = this.resolve(scope, value[name]);
+    return value;
   }
 
   /**
@@ -101,13 +106,26 @@ export class Contents {
         TEXT_REFERENCE + this.#store(scope, JSON.stringify(value))
       );
     }
-    if (typeof value !== "object" || value === null || (Array.isArray(value) && value.length === 0)) return value;
-    const original = value as Record<string, unknown>;
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) {
+      let copy: unknown[] | undefined;
+      for (let index = 0; index < value.length; index++) {
+        const child = this.#withReferences(scope, value[index], "");
+        if (child === value[index]) continue;
+        copy ??= [...value];
+        copy[index] = child;
+      }
+      return copy ?? value;
+    }
     let copy: Record<string, unknown> | undefined;
-    for (const name in original) {
-      const child = this.#withReferences(scope, original[name], name);
-      if (child === original[name]) continue;
-      copy ??= (Array.isArray(value) ? [...value] : { ...value }) as Record<string, unknown>;
+    for (const name in value) {
+      const given = (value as Record<string, unknown>)[name];
+      // Most values are short texts and numbers, and need no call.
+      if (typeof given === "string" ? given.length < LONG_TEXT && given[0] !== "\0" : typeof given !== "object")
+        continue;
+      const child = this.#withReferences(scope, given, name);
+      if (child === given) continue;
+      copy ??= { ...value };
       copy[name] = child;
     }
     return copy ?? value;
@@ -137,7 +155,7 @@ export class Contents {
     return LIST_REFERENCE + last;
   }
 
-  #resolve(scope: string, reference: string): string {
+  #textOf(scope: string, reference: string): string {
     const hash = reference.slice(TEXT_REFERENCE.length);
     const known = this.#readList?.scope === scope ? this.#readList : undefined;
     const chain = this.db.all<{ previous_hash: string | null; body: string }>(

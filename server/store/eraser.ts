@@ -74,7 +74,7 @@ export class Eraser {
   #removeRuns(runs: Run[], traces: { id: string }[], scopes: Set<string>): void {
     for (const { id } of runs) {
       this.db.run("DELETE FROM runs WHERE id = ?", id);
-      this.db.run("DELETE FROM logs INDEXED BY loose_logs_by_run WHERE trace_key IS NULL AND run_id = ?", id);
+      this.db.run("DELETE FROM log_batches INDEXED BY loose_logs_by_run WHERE trace_key IS NULL AND run_id = ?", id);
     }
     for (const traceId of new Set([...traces.map(({ id }) => id), ...runs.flatMap((run) => run.traceId ?? [])]))
       this.#removeTrace(traceId, scopes);
@@ -85,10 +85,10 @@ export class Eraser {
     const { db, traces } = this;
     const others = this.runs.inTrace(traceId);
     const owners = others.map(({ id, entityId, conversationId }) => ({ runId: id, entityId, conversationId }));
-    const parts = (others.length > 0 ? [...owners, { runId: undefined }] : []).map((owner) => ({
-      owner,
-      signals: traces.signalsOf(traceId, owner.runId),
-    }));
+    const parts = (others.length > 0 ? [...owners, { runId: undefined }] : []).map((owner) => {
+      const own = { runId: owner.runId ?? null };
+      return { owner, signals: { spans: traces.spans(traceId, own), logs: traces.logs(traceId, own) } };
+    });
     const sql = "DELETE FROM traces WHERE id = ? RETURNING scope, pinned";
     const [trace] = db.all<{ scope: string; pinned: number }>(sql, traceId);
     if (!trace) return;

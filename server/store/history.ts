@@ -14,20 +14,20 @@ import type { Traces } from "./traces.ts";
 
 /** A trace without a run has failed when one of its roots has. */
 const STATUS = `coalesce((SELECT status FROM runs WHERE id = t.run_id), iif(t.has_error AND EXISTS (
-  SELECT 1 FROM spans s WHERE trace_key = t.key AND row ->> 'error' NOT NULL
-    AND NOT EXISTS (SELECT 1 FROM spans WHERE trace_key = t.key AND id = s.row ->> 'parentId')
+  SELECT 1 FROM span_batches b, json_each(b.rows) r WHERE trace_key = t.key AND instr(b.rows, '"error":')
+    AND r.value ->> 'error' NOT NULL
+    AND NOT EXISTS (SELECT 1 FROM span_batches WHERE trace_key = t.key AND instr(ids, r.value ->> 'parentId'))
 ), 'failed', 'completed'))`;
 
 const OF_SERVICE = "SELECT trace_key FROM trace_services WHERE service = ?";
 const FEW = 1000;
 
-const HAS_SPANS = "EXISTS (SELECT 1 FROM spans WHERE trace_key = t.key)";
-const IS_MORE_THAN_A_BUILD = `EXISTS (
-  SELECT 1 FROM spans WHERE trace_key = t.key AND (t.has_error OR t.pinned OR row ->> 'name' != 'workflow.build'))`;
+const HAS_SPANS = "EXISTS (SELECT 1 FROM span_batches WHERE trace_key = t.key)";
+const IS_MORE_THAN_A_BUILD = `t.has_work OR t.has_error OR (t.pinned AND ${HAS_SPANS})`;
 
 const COLUMNS = `t.id, t.start_ms, t.has_error, t.pinned, t.totals IS NULL AS has_grown, ${STATUS} AS status,
   (SELECT body FROM runs WHERE id = t.run_id) AS run,
-  (SELECT origin_key FROM spans WHERE trace_key = t.key) AS origin_key`;
+  (SELECT origin_key FROM span_batches WHERE trace_key = t.key) AS origin_key`;
 
 interface Row {
   id: string;

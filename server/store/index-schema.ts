@@ -4,7 +4,8 @@ export const PART_BITS = 24;
 /** A log record's id in the index is its key, shifted by this many bits, plus its trace's key. So no search needs a join. */
 export const LOG_BITS = 30;
 export const TRACE_OF_LOG = `log_search.rowid & ${2 ** LOG_BITS - 1}`;
-export const logIdOf = (table: string): string => `(${table}.key << ${LOG_BITS}) + coalesce(${table}.trace_key, 0)`;
+export const logIdOf = (key: string, traceKey: string): string =>
+  `(CAST(${key} AS INTEGER) << ${LOG_BITS}) + coalesce(CAST(${traceKey} AS INTEGER), 0)`;
 
 const PARTS_OF_OLD_TRACE = `id BETWEEN old.key << ${PART_BITS} AND ((old.key + 1) << ${PART_BITS}) - 1`;
 const WORDS_ONLY = "content = '', contentless_delete = 1, tokenize = 'ascii'";
@@ -52,10 +53,10 @@ export const INDEX_SCHEMA = `
   CREATE TRIGGER unindex_trace AFTER DELETE ON traces BEGIN
     DELETE FROM span_search WHERE rowid IN (SELECT id FROM search_parts WHERE ${PARTS_OF_OLD_TRACE});
     DELETE FROM search_parts WHERE ${PARTS_OF_OLD_TRACE};
-    UPDATE index_cursor SET span_seq = min(span_seq, coalesce((SELECT max(seq) FROM spans), 0));
+    UPDATE index_cursor SET span_seq = min(span_seq, coalesce((SELECT max(seq) FROM span_batches), 0));
   END;
-  CREATE TRIGGER unindex_log AFTER DELETE ON logs WHEN old.key <= (SELECT log_key FROM index_cursor) BEGIN
-    DELETE FROM log_search WHERE rowid = ${logIdOf("old")};
-    UPDATE index_cursor SET log_key = min(log_key, coalesce((SELECT max(key) FROM logs), 0));
+  CREATE TRIGGER unindex_log AFTER DELETE ON log_batches WHEN old.key <= (SELECT log_key FROM index_cursor) BEGIN
+    DELETE FROM log_search WHERE rowid IN (SELECT ${logIdOf("old.key - r.key", "old.trace_key")} FROM json_each(old.body) r);
+    UPDATE index_cursor SET log_key = min(log_key, coalesce((SELECT max(key) FROM log_batches), 0));
   END
 `;

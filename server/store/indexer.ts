@@ -1,11 +1,12 @@
 import type { SpanRow } from "../trace/row.ts";
-import type { LogRecord } from "../trace/span.ts";
 import { type Contents, NO_SCOPE } from "./contents.ts";
 import type { Database } from "./database.ts";
+import type { PackedLog } from "./logs.ts";
 import type { Measurements } from "./measurements.ts";
 import { type IndexedTrace, type Part, type Search, TRACE_WITH_RUN } from "./search.ts";
+import type { PackedSpan } from "./spans.ts";
 
-const ROWS_PER_READ = 100;
+const BATCHES_PER_READ = 10;
 const PAGES_PER_MERGE = 32;
 
 interface Cursor {
@@ -13,11 +14,18 @@ interface Cursor {
   log_key: number;
 }
 
-interface StoredSpan {
+interface SpanBatch {
   seq: number;
   trace_key: number;
   is_open: number;
-  row: string;
+  rows: string;
+  body: string;
+}
+
+interface LogBatch {
+  key: number;
+  trace_key: number | null;
+  scope: string | null;
   body: string;
 }
 
@@ -32,8 +40,8 @@ export class Indexer {
 
   /** Roughly how many spans and log records are not indexed yet. Zero is exact. */
   get behind(): number {
-    const sql = `SELECT max(0, coalesce((SELECT max(seq) FROM spans), 0) - span_seq)
-                      + max(0, coalesce((SELECT max(key) FROM logs), 0) - log_key) AS behind FROM index_cursor`;
+    const sql = `SELECT max(0, coalesce((SELECT max(seq) FROM span_batches), 0) - span_seq)
+                      + max(0, coalesce((SELECT max(key) FROM log_batches), 0) - log_key) AS behind FROM index_cursor`;
     return this.db.get<{ behind: number }>(sql)?.behind ?? 0;
   }
 
@@ -81,17 +89,17 @@ export class Indexer {
 
   #indexSpans(after: number, untilMs: number): number {
     const parts = new Map<number, Part>();
-    const sql = "SELECT seq, trace_key, is_open, row, body FROM spans WHERE seq > ? ORDER BY seq LIMIT ?";
+    const sql = "SELECT seq, trace_key, is_open, rows, body FROM span_batches WHERE seq > ? ORDER BY seq LIMIT ?";
     let last = after;
-    for (const span of this.#read<StoredSpan>(sql, () => last, untilMs)) {
-      last = span.seq;
-      const part = parts.get(span.trace_key) ?? this.search.openPart(this.#trace(span.trace_key), last);
-      parts.set(span.trace_key, part);
+    for (const batch of this.#read<SpanBatch>(sql, () => last, untilMs)) {
+      last = batch.seq;
+      const part = parts.get(batch.trace_key) ?? this.search.openPart(this.#trace(batch.trace_key), last);
+      parts.set(batch.trace_key, part);
       part.lastSeq = last;
       // It comes again, under a new seq, when it ends.
-      if (span.is_open) continue;
-      this.search.read(part, span.body);
-      this.measurements.add(part.trace, JSON.parse(span.row) as SpanRow);
+      if (batch.is_open) continue;
+      for (const span of JSON.parse(batch.body) as PackedSpan[]) this.search.read(part, span);
+      for (const row of JSON.parse(batch.rows) as SpanRow[]) this.measurements.add(part.trace, row);
     }
     // FTS5 starts a new segment whenever an id is lower than the one before.
     for (const part of [...parts.values()].sort((a, b) => a.id - b.id)) this.search.save(part);
@@ -99,20 +107,21 @@ export class Indexer {
   }
 
   #indexLogs(after: number, untilMs: number): number {
-    const sql = `SELECT logs.key, scope, body FROM logs LEFT JOIN traces ON traces.key = trace_key
-                 WHERE logs.key > ? ORDER BY logs.key LIMIT ?`;
+    const sql = `SELECT l.key, trace_key, scope, body FROM log_batches l LEFT JOIN traces ON traces.key = trace_key
+                 WHERE l.key > ? ORDER BY l.key LIMIT ?`;
     let last = after;
-    for (const log of this.#read<{ key: number; scope: string | null; body: string }>(sql, () => last, untilMs)) {
-      last = log.key;
-      this.search.addLog(last, this.contents.unpack<LogRecord>(log.scope ?? NO_SCOPE, log.body));
+    for (const { key, trace_key, scope, body } of this.#read<LogBatch>(sql, () => last, untilMs)) {
+      last = key;
+      const logs = this.contents.unpack<PackedLog[]>(scope ?? NO_SCOPE, body);
+      for (const [index, log] of logs.entries()) this.search.addLog(key - logs.length + 1 + index, trace_key, log);
     }
     return last;
   }
 
   /** Rows until there are no more or the time is up, and always at least one. */
   *#read<Row>(sql: string, cursor: () => number, untilMs: number): Generator<Row> {
-    for (let rows: Row[] | undefined; !rows || rows.length === ROWS_PER_READ; ) {
-      rows = this.db.all<Row>(sql, cursor(), ROWS_PER_READ);
+    for (let rows: Row[] | undefined; !rows || rows.length === BATCHES_PER_READ; ) {
+      rows = this.db.all<Row>(sql, cursor(), BATCHES_PER_READ);
       for (const row of rows) {
         yield row;
         if (performance.now() >= untilMs) return;

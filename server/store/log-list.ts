@@ -3,17 +3,37 @@ import type { Page } from "../protocol/run.ts";
 import type { LogFilter, LogLine } from "../trace/history.ts";
 import { excerptOf, type Term, termsOf } from "../trace/search-text.ts";
 import { type LogRecord, SEVERITY, serviceOf, toMs } from "../trace/span.ts";
+import { BATCH_SIZE } from "./batches.ts";
 import { Conditions } from "./conditions.ts";
 import { type Contents, NO_SCOPE } from "./contents.ts";
 import type { Database } from "./database.ts";
 import { LOG_BITS } from "./index-schema.ts";
+import { logAt } from "./logs.ts";
 import type { Origins } from "./origins.ts";
 import { toPage } from "./page.ts";
 import { matchOf, textsOfLog } from "./search.ts";
 
-const COLUMNS = "l.key, l.origin_key, l.body, t.id AS trace_id, t.scope, t.entity_id";
+const COLUMNS = "l.origin_key, t.id AS trace_id, t.scope, t.entity_id";
 const WITH_TRACE = "LEFT JOIN traces t ON t.key = l.trace_key";
 const ORIGINS_OF_SERVICE = `SELECT key FROM origins WHERE body ->> '$.resource."service.name"' = ?`;
+
+const FOUND_KEY = `(log_search.rowid >> ${LOG_BITS})`;
+
+/** Two ways to single records, each in an order that needs no sorting of them all. */
+const FOUND = {
+  from: `log_search CROSS JOIN log_batches l ON ${logAt(FOUND_KEY).batch}`,
+  key: FOUND_KEY,
+  record: logAt(FOUND_KEY).record,
+  isBefore: `log_search.rowid < ? << ${LOG_BITS}`,
+  order: "log_search.rowid DESC",
+};
+const ALL = {
+  from: "log_batches l CROSS JOIN json_each(l.body) r",
+  key: "(l.key - l.size + 1 + r.key)",
+  record: "r.value",
+  isBefore: `l.key < ? + ${BATCH_SIZE}`,
+  order: "l.key DESC, r.key DESC",
+};
 
 interface Row {
   key: number;
@@ -37,22 +57,26 @@ export class LogList {
     const terms = termsOf(q);
     const isSearch = terms.length > 0;
     if (q.trim() && !isSearch) return { items: [], hasMore: false };
-    const key = isSearch ? "log_search.rowid" : "l.key";
+    const { from, key, record, isBefore, order } = isSearch ? FOUND : ALL;
     const where = new Conditions()
       .add("log_search MATCH ?", isSearch ? terms.map(matchOf).join(" AND ") : undefined)
-      .add(isSearch ? `${key} < ? << ${LOG_BITS}` : `${key} < ?`, before)
+      .add(isBefore, before)
+      .add(`${key} < ?`, before)
+      .add("l.severity >= ?", filter.severity)
       // A record without a severity counts as information.
-      .add(`iif(l.severity = 0, ${SEVERITY.info}, l.severity) >= ?`, filter.severity)
+      .add(`coalesce(nullif(${record} ->> 'severity', 0), ${SEVERITY.info}) >= ?`, filter.severity)
       .add("l.trace_key = (SELECT key FROM traces WHERE id = ?)", filter.trace)
       .add("t.entity_id = ?", filter.entity)
       .add(`t.entity_id IS NULL AND l.origin_key IN (${ORIGINS_OF_SERVICE})`, filter.service);
-    const source = isSearch ? `log_search CROSS JOIN logs l ON l.key = ${key} >> ${LOG_BITS}` : "logs l";
-    const sql = `SELECT ${COLUMNS} FROM ${source} ${WITH_TRACE} WHERE ${where.sql} ORDER BY ${key} DESC LIMIT ?`;
+    const sql = `SELECT ${key} AS key, ${record} AS body, ${COLUMNS} FROM ${from} ${WITH_TRACE}
+                 WHERE ${where.sql} ORDER BY ${order} LIMIT ?`;
     return toPage(this.db.all<Row>(sql, ...where.values, limit + 1), limit, (row) => this.#toLine(row, terms));
   }
 
   get(key: number): LogRecord | undefined {
-    const row = this.db.get<Row>(`SELECT ${COLUMNS} FROM logs l ${WITH_TRACE} WHERE l.key = ?`, key);
+    const { batch, record } = logAt("?1");
+    const sql = `SELECT ?1 AS key, ${record} AS body, ${COLUMNS} FROM log_batches l ${WITH_TRACE} WHERE ${batch}`;
+    const row = this.db.get<Row>(sql, key);
     return row && this.#toRecord(row);
   }
 

@@ -35,12 +35,13 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (run_key, last_seq)
   ) WITHOUT ROWID;
 
-  CREATE TABLE checkpoints (
+  -- body is a list, of the checkpoints that arrived together.
+  CREATE TABLE checkpoint_batches (
     key INTEGER PRIMARY KEY,
     run_key INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
     body TEXT NOT NULL
   );
-  CREATE INDEX checkpoints_by_run ON checkpoints (run_key);
+  CREATE INDEX checkpoints_by_run ON checkpoint_batches (run_key);
 
   -- The history that the next run of a conversation gets.
   CREATE TABLE messages (
@@ -62,6 +63,8 @@ export const MIGRATIONS: readonly string[] = [
     entity_id TEXT,
     start_ms REAL NOT NULL,
     has_error INTEGER NOT NULL,
+    -- Whether it has a span other than workflow.build.
+    has_work INTEGER NOT NULL,
     -- Retention goes by arrival, and spares what is pinned.
     received_ms INTEGER NOT NULL,
     pinned INTEGER NOT NULL DEFAULT 0,
@@ -80,19 +83,20 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE TABLE origins (key INTEGER PRIMARY KEY, body TEXT NOT NULL UNIQUE);
 
-  -- A span that changes gets a new seq, which is the cursor that tabs resume from.
-  CREATE TABLE spans (
+  -- See spans.ts. seq counts spans, and is that of the batch's last one: the cursor that tabs resume from.
+  CREATE TABLE span_batches (
     seq INTEGER PRIMARY KEY,
     trace_key INTEGER NOT NULL REFERENCES traces ON DELETE CASCADE,
-    id TEXT NOT NULL,
     is_open INTEGER NOT NULL,
     origin_key INTEGER NOT NULL,
     -- A caller's traceparent can put several runs into one trace.
     run_id TEXT,
-    row TEXT NOT NULL,
-    body TEXT NOT NULL,
-    UNIQUE (trace_key, id)
+    -- The spans' ids with commas between them, then two JSON lists in the same order.
+    ids TEXT NOT NULL,
+    rows TEXT NOT NULL,
+    body TEXT NOT NULL
   );
+  CREATE INDEX span_batches_by_trace ON span_batches (trace_key, is_open);
 
   -- Links that leave their trace, so that they can be followed from the other end.
   CREATE TABLE outer_links (
@@ -104,10 +108,11 @@ export const MIGRATIONS: readonly string[] = [
   ) WITHOUT ROWID;
   CREATE INDEX outer_links_by_trace ON outer_links (trace_key);
 
-  CREATE TABLE logs (
+  -- key counts log records, and is that of the batch's last one. severity is the highest.
+  CREATE TABLE log_batches (
     key INTEGER PRIMARY KEY,
+    size INTEGER NOT NULL,
     trace_key INTEGER REFERENCES traces ON DELETE CASCADE,
-    span_id TEXT,
     run_id TEXT,
     severity INTEGER NOT NULL,
     received_ms INTEGER NOT NULL,
@@ -116,9 +121,9 @@ export const MIGRATIONS: readonly string[] = [
     origin_key INTEGER NOT NULL,
     body TEXT NOT NULL
   );
-  CREATE INDEX logs_by_trace ON logs (trace_key);
-  CREATE INDEX loose_logs_by_run ON logs (run_id) WHERE trace_key IS NULL AND run_id IS NOT NULL;
-  CREATE UNIQUE INDEX logs_by_digest ON logs (digest) WHERE digest IS NOT NULL;
+  CREATE INDEX logs_by_trace ON log_batches (trace_key);
+  CREATE INDEX loose_logs_by_run ON log_batches (run_id) WHERE trace_key IS NULL AND run_id IS NOT NULL;
+  CREATE UNIQUE INDEX logs_by_digest ON log_batches (digest) WHERE digest IS NOT NULL;
 
   CREATE TABLE metric_series (
     key INTEGER PRIMARY KEY,

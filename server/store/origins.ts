@@ -20,7 +20,7 @@ export class Origins {
     const count = () => this.db.get<{ count: number }>("SELECT count(*) AS count FROM origins")?.count ?? 0;
     if (count() < this.#sweepAt) return;
     this.db.run(`DELETE FROM origins WHERE key NOT IN
-      (SELECT origin_key FROM spans UNION SELECT origin_key FROM logs UNION SELECT origin_key FROM metric_series)`);
+      (SELECT origin_key FROM span_batches UNION SELECT origin_key FROM log_batches UNION SELECT origin_key FROM metric_series)`);
     this.#forget();
     this.#sweepAt = 1.25 * count() + SWEEP_STEP;
   }

@@ -60,7 +60,7 @@ export class Retention {
     const { db } = this;
     const arrivalOf = (sql: string) => db.get<{ received_ms: number }>(sql)?.received_ms ?? Number.POSITIVE_INFINITY;
     const looseMs = Math.min(
-      arrivalOf("SELECT received_ms FROM logs WHERE trace_key IS NULL ORDER BY key LIMIT 1"),
+      arrivalOf("SELECT received_ms FROM log_batches WHERE trace_key IS NULL ORDER BY key LIMIT 1"),
       arrivalOf("SELECT received_ms FROM metric_points ORDER BY rowid LIMIT 1"),
     );
     const candidates = this.#oldestTraces();
@@ -76,7 +76,7 @@ export class Retention {
     if (traces.length > 0 || !Number.isFinite(looseMs)) return traces.length > 0;
 
     const untilMs = candidates[0]?.received_ms ?? Number.MAX_SAFE_INTEGER;
-    for (const source of ["logs WHERE trace_key IS NULL", "metric_points"]) {
+    for (const source of ["log_batches WHERE trace_key IS NULL", "metric_points"]) {
       const oldest = `SELECT rowid FROM ${source} ORDER BY rowid LIMIT ${RECORDS_PER_STEP}`;
       db.run(`DELETE FROM ${source.split(" ")[0]} WHERE rowid IN (${oldest}) AND received_ms <= ?`, untilMs);
     }

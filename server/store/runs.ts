@@ -58,7 +58,7 @@ export class RunStore {
   inTrace(traceId: string): Run[] {
     const sql = `SELECT body FROM runs WHERE id IN (
                    SELECT run_id FROM traces WHERE id = ?1
-                   UNION SELECT run_id FROM spans WHERE trace_key = (SELECT key FROM traces WHERE id = ?1)
+                   UNION SELECT run_id FROM span_batches WHERE trace_key = (SELECT key FROM traces WHERE id = ?1)
                  ) ORDER BY key`;
     return this.db.all<Row>(sql, traceId).map(toRun);
   }
@@ -85,20 +85,21 @@ export class RunStore {
 
   addCheckpoints(run: RunRef, checkpoints: SavedCheckpoint[]): void {
     if (checkpoints.length === 0) return;
-    const key = this.db.get<{ key: number }>("SELECT key FROM runs WHERE id = ?", run.id)?.key ?? null;
-    const rows = checkpoints.map((checkpoint) => [key, this.contents.pack(run.conversationId, checkpoint)]);
-    this.db.insertMany("INSERT INTO checkpoints (run_key, body)", rows);
+    const packed = this.contents.pack(run.conversationId, checkpoints);
+    this.db.run(`INSERT INTO checkpoint_batches (run_key, body) VALUES (${RUN_KEY}, ?)`, run.id, packed);
   }
 
   /** In the order in which they were taken. */
   checkpoints(run: RunRef): SavedCheckpoint[] {
-    const rows = this.db.all<Row>(`SELECT body FROM checkpoints WHERE run_key = ${RUN_KEY} ORDER BY key`, run.id);
-    return rows.map(({ body }) => this.contents.unpack(run.conversationId, body));
+    const sql = `SELECT body FROM checkpoint_batches WHERE run_key = ${RUN_KEY} ORDER BY key`;
+    return this.db
+      .all<Row>(sql, run.id)
+      .flatMap(({ body }) => this.contents.unpack<SavedCheckpoint[]>(run.conversationId, body));
   }
 
   replaceCheckpoints(run: RunRef, checkpoints: SavedCheckpoint[]): void {
     this.db.transaction(() => {
-      this.db.run(`DELETE FROM checkpoints WHERE run_key = ${RUN_KEY}`, run.id);
+      this.db.run(`DELETE FROM checkpoint_batches WHERE run_key = ${RUN_KEY}`, run.id);
       this.addCheckpoints(run, checkpoints);
     });
   }
@@ -106,16 +107,16 @@ export class RunStore {
   /** The runs that have a workflow's checkpoints, or the one with this id; oldest first. */
   withCheckpoints(conversationId: string, checkpointId?: string): Run[] {
     const sql = `SELECT body FROM runs r WHERE conversation_id = ?1 AND EXISTS (
-                   SELECT 1 FROM checkpoints c WHERE run_key = r.key AND (?2 IS NULL OR c.body ->> 'id' = ?2)
-                     AND json_type(c.body, '$.body.queue') = 'array'
+                   SELECT 1 FROM checkpoint_batches b, json_each(b.body) c WHERE run_key = r.key
+                     AND (?2 IS NULL OR c.value ->> 'id' = ?2) AND json_type(c.value, '$.body.queue') = 'array'
                  ) ORDER BY key`;
     return this.db.all<Row>(sql, conversationId, checkpointId ?? null).map(toRun);
   }
 
   checkpointTotals(conversationId: string): { count: number; latestSuperstep: number | null } {
-    const sql = `SELECT count, (SELECT body ->> 'superstep' FROM checkpoints WHERE key = latest) AS latestSuperstep
-                 FROM (SELECT count(*) AS count, max(c.key) AS latest
-                       FROM runs r JOIN checkpoints c ON c.run_key = r.key WHERE conversation_id = ?)`;
+    const sql = `SELECT count, (SELECT body ->> '$[#-1].superstep' FROM checkpoint_batches WHERE key = latest) AS latestSuperstep
+                 FROM (SELECT total(json_array_length(c.body)) AS count, max(c.key) AS latest
+                       FROM runs r JOIN checkpoint_batches c ON c.run_key = r.key WHERE conversation_id = ?)`;
     return this.db.all<ReturnType<RunStore["checkpointTotals"]>>(sql, conversationId)[0];
   }
 }

@@ -2,10 +2,12 @@ import { LRUCache } from "lru-cache";
 import type { Json } from "../protocol/json.ts";
 import type { TraceMatch } from "../trace/history.ts";
 import { collectTexts, excerptOf, indexable, isSearched, type Term } from "../trace/search-text.ts";
-import type { Attributes, LogRecord, Span } from "../trace/span.ts";
+import type { Attributes } from "../trace/span.ts";
 import type { Contents } from "./contents.ts";
 import type { Database } from "./database.ts";
 import { LOG_BITS, logIdOf, PART_BITS, TRACE_OF_LOG } from "./index-schema.ts";
+import { logAt, type PackedLog } from "./logs.ts";
+import type { PackedSpan } from "./spans.ts";
 
 const PARTS_PER_TRACE = 2 ** PART_BITS;
 const INSTRUCTIONS = "gen_ai.system_instructions";
@@ -47,7 +49,7 @@ export const TRACE_WITH_RUN = `
   SELECT t.key, t.id, t.scope, t.service, t.entity_id, t.run_id, r.body -> 'title' AS title, r.body ->> 'origin' AS origin
   FROM traces t LEFT JOIN runs r ON r.id = t.run_id`;
 
-export const textsOfLog = ({ body, eventName, attributes }: LogRecord): Set<string> =>
+export const textsOfLog = ({ body, eventName, attributes }: PackedLog): Set<string> =>
   collectTexts([body, eventName ?? null, ...searchedValues(attributes).map(([, value]) => value)], new Set());
 
 const searchedValues = (attributes: Attributes): [string, Json][] =>
@@ -78,9 +80,8 @@ export class Search {
     return { ...this.#partOf(trace), id: (lastId ?? firstId - 1) + 1, firstSeq, lastSeq: firstSeq, texts, seen };
   }
 
-  /** Takes a span as it is stored. */
-  read({ trace, texts, seen, isLaterTurn }: Omit<Part, "id" | "firstSeq" | "lastSeq">, body: string): void {
-    const { name, status, attributes, events }: Span = JSON.parse(body);
+  read({ trace, texts, seen, isLaterTurn }: Omit<Part, "id" | "firstSeq" | "lastSeq">, span: PackedSpan): void {
+    const { name, status, attributes, events } = span;
     const values: [string, Json][] = [
       // Instructions go last, so that an excerpt shows what is particular to this run.
       ...searchedValues(attributes).sort(([a], [b]) => Number(a === INSTRUCTIONS) - Number(b === INSTRUCTIONS)),
@@ -102,9 +103,9 @@ export class Search {
     this.db.run("INSERT INTO span_search (rowid, words) VALUES (CAST(? AS INTEGER), ?)", id, documentOf(texts));
   }
 
-  addLog(key: number, log: LogRecord): void {
-    const sql = `INSERT INTO log_search (rowid, words) VALUES ((SELECT ${logIdOf("logs")} FROM logs WHERE key = ?), ?)`;
-    this.db.run(sql, key, documentOf(textsOfLog(log)));
+  addLog(key: number, traceKey: number | null, log: PackedLog): void {
+    const sql = `INSERT INTO log_search (rowid, words) VALUES (${logIdOf("?", "?")}, ?)`;
+    this.db.run(sql, key, traceKey, documentOf(textsOfLog(log)));
   }
 
   /** Where a trace holds the terms. Only the spans and the log record that the index points to are read. */
@@ -123,8 +124,8 @@ export class Search {
   }
 
   *#candidates(trace: IndexedTrace, match: string): Generator<{ spanId?: string; texts: Set<string> }> {
-    const spans = this.db.all<{ id: string; body: string }>(
-      `SELECT spans.id, body FROM search_parts p CROSS JOIN spans NOT INDEXED ON seq BETWEEN first_seq AND last_seq
+    const batches = this.db.all<{ body: string }>(
+      `SELECT body FROM search_parts p CROSS JOIN span_batches NOT INDEXED ON seq BETWEEN first_seq AND last_seq
        WHERE trace_key = ?1 AND p.id = (
          SELECT rowid FROM span_search WHERE span_search MATCH ?2
            AND rowid >= ?1 << ${PART_BITS} AND rowid < (?1 + 1) << ${PART_BITS})`,
@@ -132,20 +133,24 @@ export class Search {
       match,
     );
     const part = { ...this.#partOf(trace), seen: new Set<string>() };
-    for (const { id, body } of spans) {
-      const texts = new Set<string>();
-      this.read({ ...part, texts }, body);
-      yield { spanId: id, texts };
+    for (const { body } of batches) {
+      for (const span of JSON.parse(body) as PackedSpan[]) {
+        const texts = new Set<string>();
+        this.read({ ...part, texts }, span);
+        yield { spanId: span.spanId, texts };
+      }
     }
+    const { batch, record } = logAt("found");
     const stored = this.db.get<{ body: string }>(
-      `SELECT body FROM logs WHERE key = (
-         SELECT rowid >> ${LOG_BITS} FROM log_search WHERE log_search MATCH ?2 AND ${TRACE_OF_LOG} = ?1
-           AND rowid >= coalesce((SELECT min(key) FROM logs WHERE trace_key = ?1), 0) << ${LOG_BITS}
-           AND rowid < coalesce((SELECT max(key) + 1 FROM logs WHERE trace_key = ?1), 0) << ${LOG_BITS})`,
+      `SELECT ${record} AS body FROM (
+         SELECT rowid >> ${LOG_BITS} AS found FROM log_search WHERE log_search MATCH ?2 AND ${TRACE_OF_LOG} = ?1
+           AND rowid >= coalesce((SELECT key - size FROM log_batches WHERE trace_key = ?1 ORDER BY key), 0) << ${LOG_BITS}
+           AND rowid < coalesce((SELECT max(key) + 1 FROM log_batches WHERE trace_key = ?1), 0) << ${LOG_BITS} LIMIT 1
+       ) CROSS JOIN log_batches l ON ${batch}`,
       trace.key,
       match,
     );
-    const log = stored && this.contents.unpack<LogRecord>(trace.scope, stored.body);
+    const log = stored && this.contents.unpack<PackedLog>(trace.scope, stored.body);
     if (log) yield { spanId: log.spanId, texts: textsOfLog(log) };
   }
 

@@ -6,6 +6,7 @@ import { Eraser } from "./eraser.ts";
 import { History } from "./history.ts";
 import { Indexer } from "./indexer.ts";
 import { LogList } from "./log-list.ts";
+import { Logs } from "./logs.ts";
 import { Measurements } from "./measurements.ts";
 import { Metrics } from "./metrics.ts";
 import { Origins } from "./origins.ts";
@@ -14,6 +15,8 @@ import { Retention } from "./retention.ts";
 import { RunStore } from "./runs.ts";
 import { Search } from "./search.ts";
 import { ServiceList } from "./services.ts";
+import { Spans } from "./spans.ts";
+import { TraceWriter } from "./trace-writer.ts";
 import { Traces } from "./traces.ts";
 
 /** Everything that is kept, in one SQLite file. Calls are synchronous: when one returns, its data is committed. */
@@ -42,7 +45,8 @@ export class Store {
     this.runs = new RunStore(this.#db, contents);
     const origins = new Origins(this.#db);
     this.definitions = new Definitions(this.#db);
-    this.traces = new Traces(this.#db, contents, origins, this.definitions);
+    const tables = { spans: new Spans(this.#db, contents, origins), logs: new Logs(this.#db, contents, origins) };
+    this.traces = new Traces(this.#db, new TraceWriter(this.#db, tables, this.definitions), tables);
     this.metrics = new Metrics(this.#db, origins);
     this.services = new ServiceList(this.#db);
     this.retention = new Retention(this.#db, contents, origins, this.runs);

@@ -75,18 +75,19 @@ function locate(store: Store, reference: string): { run?: Run; traceId?: string 
 export function runReport(store: Store, reference: string): RunReport {
   const { run, traceId = "" } = locate(store, reference);
   const { nodes } = buildTree(store.traces.rows(traceId));
-  const causes = nodes
-    .filter(({ row, children }) => row.error && !children.some((child) => child.row.error))
-    .map(({ row }) => {
-      const span = store.traces.detail(traceId, row.id)?.span;
-      const stack = span?.events.find(({ name }) => name === "exception")?.attributes["exception.stacktrace"];
-      return {
-        spanId: row.id,
-        name: row.name,
-        message: span?.status?.message ?? row.error ?? "",
-        stack: ownFrames(toText(stack)) || undefined,
-      };
-    });
+  const failed = nodes.filter(({ row, children }) => row.error && !children.some((child) => child.row.error));
+  const spans = store.traces.spans(traceId, { spanIds: failed.map(({ row }) => row.id) });
+  const spansById = new Map(spans.map((span) => [span.spanId, span]));
+  const causes = failed.map(({ row }) => {
+    const span = spansById.get(row.id);
+    const stack = span?.events.find(({ name }) => name === "exception")?.attributes["exception.stacktrace"];
+    return {
+      spanId: row.id,
+      name: row.name,
+      message: span?.status?.message ?? row.error ?? "",
+      stack: ownFrames(toText(stack)) || undefined,
+    };
+  });
   const traced = { causes, spans: nodes.map(lineOf) };
   if (!run) return traced;
   const view = applyEvents(emptyRun(), store.runs.events(run));

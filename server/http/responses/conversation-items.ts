@@ -116,7 +116,7 @@ export class ConversationItems {
     let chars = 0;
     for (const { id, traceId = "", entityId } of items) {
       if (chars > MAX_SPAN_CHARS) break;
-      const spans = traces.spansOf(traceId, id);
+      const spans = traces.spans(traceId, { runId: id });
       byRun.unshift(spans.map((span) => spanData(span, { response_id: `resp_${id}`, entity_id: entityId })));
       chars += JSON.stringify(byRun[0]).length;
     }

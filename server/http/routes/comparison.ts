@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { comparedTexts, type Fingerprints } from "../../trace/compared-texts.ts";
-import type { LogRecord } from "../../trace/span.ts";
+import { toRow } from "../../trace/row.ts";
 import { pacer } from "../pacer.ts";
 import type { App, Services } from "../services.ts";
 import { found, TraceParams } from "./traces.ts";
@@ -11,17 +11,10 @@ export function comparisonRoutes(app: App, { store }: Services): void {
     found(store.traces.owner(traceId), `trace ${traceId}`);
     const pace = pacer();
     const fingerprints: Fingerprints = {};
-    const logsBySpan = new Map<string | undefined, LogRecord[]>();
-    for (const log of store.traces.logs(traceId)) {
-      const logs = logsBySpan.get(log.spanId) ?? [];
-      logsBySpan.set(log.spanId, logs);
-      logs.push(log);
-    }
-    for (const row of store.traces.rows(traceId)) {
+    for (const detail of store.traces.details(traceId)) {
       await pace();
-      const span = store.traces.span(traceId, row.id);
-      const detail = span && { span, logs: logsBySpan.get(row.id) ?? [] };
-      const texts = Object.entries(detail ? comparedTexts(row, detail) : {});
+      const row = toRow(detail.span);
+      const texts = Object.entries(comparedTexts(row, detail));
       if (texts.length === 0) continue;
       fingerprints[row.id] = Object.fromEntries(texts.map(([field, text]) => [field, hash("md5", text).slice(0, 12)]));
     }

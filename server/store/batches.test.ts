@@ -1,0 +1,74 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { hexId } from "../testing/otlp.ts";
+import { logOf, originOf, spanOf } from "../testing/spans.ts";
+import { BATCH_SIZE } from "./batches.ts";
+import { Store } from "./store.ts";
+
+const TRACE = hexId(1, 32);
+const OWNER = { entityId: "a", runId: "r", conversationId: "c" };
+const ORIGINS = [originOf("a"), originOf("b")];
+
+it("reads each span once, in its latest state, however the states were batched", () => {
+  const state = fc.record({ id: fc.integer({ min: 1, max: 250 }), isOpen: fc.boolean(), origin: fc.nat(20) });
+  const report = fc.uniqueArray(state, { selector: ({ id }) => id, minLength: 1, maxLength: 220, size: "max" });
+  const property = fc.property(fc.array(report, { maxLength: 4 }), (reports) => {
+    const store = new Store(":memory:");
+    const latest = new Map();
+    const seenByTab = new Map();
+    let cursor = 0;
+    for (const [round, states] of reports.entries()) {
+      const spans = states.map(({ id, isOpen, origin }) => ({
+        ...spanOf(1, id, { text: `${round} `.repeat(id) }),
+        name: `round ${round}`,
+        origin: ORIGINS[Number(origin === 0)],
+        ...(isOpen && id % 9 === 0 && { endNs: undefined }),
+      }));
+      store.traces.add({ spans, logs: [] }, OWNER);
+      for (const span of spans) latest.set(span.spanId, span);
+      for (const batch of store.traces.rowsAfter(TRACE, cursor, 50)) {
+        for (const row of JSON.parse(batch.rows)) seenByTab.set(row.id, row);
+        cursor = batch.cursor;
+      }
+    }
+    const spans = store.traces.spans(TRACE);
+    expect(spans).toHaveLength(latest.size);
+    expect(new Map(spans.map((span) => [span.spanId, span]))).toEqual(latest);
+    expect(new Map(store.traces.rows(TRACE).map((row) => [row.id, row]))).toEqual(seenByTab);
+    expect(store.traces.spans(TRACE, { isOpen: true })).toEqual(spans.filter((span) => !span.endNs));
+    for (const span of spans.slice(0, 3)) expect(store.traces.detail(TRACE, span.spanId).span).toEqual(span);
+    store.close();
+  });
+  fc.assert(property, { seed: 9, numRuns: 15 });
+});
+
+it("pages through, finds and forgets log records that are stored in batches", () => {
+  const store = new Store(":memory:");
+  const count = 2 * BATCH_SIZE + 30;
+  const logs = Array.from({ length: count }, (_, i) =>
+    logOf(`line n${i}`, { traceId: TRACE, severity: i % 10 === 0 ? 17 : 0, origin: ORIGINS[0] }),
+  );
+  store.traces.add({ spans: [], logs }, OWNER);
+  while (store.indexer.behind > 0) store.indexer.step(1000);
+
+  function bodiesOf(filter) {
+    const lines = [];
+    for (let hasMore = true; hasMore; ) {
+      const page = store.logs.list({ ...filter, limit: 17, before: lines.at(-1)?.key });
+      lines.push(...page.items);
+      hasMore = page.hasMore;
+    }
+    return lines.map(({ key }) => store.logs.get(key).body).reverse();
+  }
+  for (const q of ["", "line"]) {
+    expect(bodiesOf({ q })).toEqual(logs.map(({ body }) => body));
+    expect(bodiesOf({ q, severity: 13 })).toEqual(logs.filter(({ severity }) => severity).map(({ body }) => body));
+  }
+  expect(bodiesOf({ q: "n142" })).toEqual(["line n142"]);
+  expect([store.logs.get(0), store.logs.get(count + 1)]).toEqual([undefined, undefined]);
+
+  store.eraser.trace(TRACE);
+  store.traces.add({ spans: [], logs: logs.map((log) => ({ ...log, body: "other" })) }, OWNER);
+  expect(bodiesOf({ q: "line" })).toEqual([]);
+  store.close();
+});
