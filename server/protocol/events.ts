@@ -2,6 +2,7 @@ import type { DebugEvent } from "./debug.ts";
 import type { Failure } from "./failure.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { FilePart, Message, ProviderData, ToolCall, ToolResult } from "./message.ts";
+import type { Item } from "./run-view.ts";
 import type { Usage } from "./usage.ts";
 
 /** Who an event came from. `executorId` is set inside a workflow. */
@@ -63,6 +64,8 @@ export interface ApiCall {
   metadata?: JsonObject;
   previousResponseId?: string;
   background?: boolean;
+  /** The run is deleted as soon as its Response has been sent. */
+  isThrowaway?: boolean;
 }
 
 export type HaltStatus = "paused" | "completed" | "failed" | "cancelled" | "interrupted";
@@ -76,6 +79,10 @@ export type RunEvent =
   | WorkflowEvent<Json>
   | DebugEvent
   | { type: "run_started"; at: number; input: RunInput; api?: ApiCall }
+  | /** It goes on from another run's checkpoint. `earlier` is what a chat showed until then. */ {
+      type: "run_forked";
+      earlier: Item[];
+    }
   | { type: "run_resumed"; at: number; answers: Record<string, Json>; api?: ApiCall }
   | /** What this agent has just streamed is an output of the workflow. */ {
       type: "output_streamed";

@@ -1,6 +1,6 @@
-import { wordsIn } from "./chat-question.ts";
+import { replyIn } from "./chat-question.ts";
 import { toText } from "./json.ts";
-import { type Message, type Part, type ToolCall, type ToolResult, textMessage, toolCallsOf } from "./message.ts";
+import { type Message, type Part, type ToolCall, type ToolResult, toolCallsOf } from "./message.ts";
 import type { Item, ItemOf, RunView } from "./run-view.ts";
 
 /** What a chat run adds to its conversation. Calls that got no result stay open; see `closeCalls`. */
@@ -20,10 +20,10 @@ export function messagesOf(view: RunView): Message[] {
   };
 
   for (const item of view.items) {
-    const words = item.kind === "request" && wordsIn(item);
-    if (words) {
+    const answer = item.kind === "request" && replyIn(item);
+    if (answer) {
       closeReply();
-      messages.push(textMessage("user", words));
+      messages.push(answer);
     }
     const part = partOf(item);
     if (!part) continue;

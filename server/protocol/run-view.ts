@@ -85,6 +85,10 @@ function apply(view: RunView, event: RunEvent): void {
       view.input = event.input;
       view.startedAt = event.at;
       break;
+    case "run_forked":
+      view.items = [...event.earlier];
+      view.cycleStart = view.items.length;
+      break;
     case "run_resumed":
       view.status = "running";
       view.waitedMs += event.at - (view.haltedAt ?? event.at);

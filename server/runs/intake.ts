@@ -1,5 +1,6 @@
 // What is decided about a request before a run is touched.
 import type { Version } from "../catalog/entry.ts";
+import { questionForMessage, toChatAnswer } from "../protocol/chat-question.ts";
 import type { RunInput } from "../protocol/events.ts";
 import { Refusal } from "../protocol/failure.ts";
 import { isObject, type Json, toText } from "../protocol/json.ts";
@@ -39,6 +40,13 @@ export async function checkInput({ info, worker }: Version, job: Job): Promise<v
   if (info.kind !== "agent" || info.inputSchema || job.tool) return worker.check(job);
   if (job.input?.kind !== "messages")
     throw new Refusal(400, "invalid_input", "An agent takes text or messages.", "input");
+}
+
+/** The input as an answer, if the run waits for the user's next message. */
+export function answersIn(input: RunInput, view: RunView): Record<string, Json> | undefined {
+  const question = questionForMessage(pendingRequests(view));
+  const answer = question && input.kind === "messages" ? toChatAnswer(input.messages) : undefined;
+  return question && answer !== undefined ? { [question.id]: answer } : undefined;
 }
 
 export function checkAnswers(view: RunView, answers: Record<string, Json>): void {

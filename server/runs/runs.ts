@@ -11,7 +11,7 @@ import { type ActiveRun, ActiveRuns } from "./active-runs.ts";
 import { chainTo } from "./checkpoints.ts";
 import type { EventBatch, Feed } from "./feed.ts";
 import { newConversationId, newId, newTraceId } from "./ids.ts";
-import { checkAnswers, checkInput, newConversation, titleOf } from "./intake.ts";
+import { answersIn, checkAnswers, checkInput, newConversation, titleOf } from "./intake.ts";
 import { Quota } from "./quota.ts";
 import { recoverRuns } from "./recover.ts";
 import { RunWriter } from "./run-writer.ts";
@@ -62,8 +62,9 @@ export class Runs {
     throw new Refusal(404, "run_not_found", `There is no run "${id}". It may have been deleted.`);
   }
 
+  /** In a chat that waits for the user's next message, that message resumes the paused run instead. */
   async start(task: Task, place: Place = { history: [] }, caller: Caller = {}): Promise<Cycle> {
-    const { entityId, input, tool, basis: { parent, origin, replay, checkpoint } = {} } = task;
+    const { entityId, input, tool, basis: { parent, origin, opening, checkpoint } = {} } = task;
     const { visitor, traceParent, api, interactive } = caller;
     const { id: conversationId = newConversationId(), history: seed } =
       typeof place === "string" ? { id: place, history: undefined } : place;
@@ -81,16 +82,21 @@ export class Runs {
     // Nothing waits from here on, so two requests cannot both pass these checks.
     const isNew = seed !== undefined && !this.store.conversations.get(conversationId);
     const conversation = isNew
-      ? { ...newConversation(entityId), id: conversationId, branchOf: origin && parent?.id }
+      ? { ...newConversation(entityId), id: conversationId, branchOf: parent?.id }
       : this.conversation(conversationId, visitor);
     if (conversation.entityId && conversation.entityId !== entityId) {
       throw new Refusal(400, "wrong_entity", `That conversation is with "${conversation.entityId}".`, "conversation");
     }
-    this.#quota.admit(visitor, job.runId);
-    if (!version.info.inputSchema) {
-      if (!isNew) this.#clearTheFloor(conversationId);
-      job.history = isNew ? seed : this.store.conversations.history(conversationId);
+    const isChat = !version.info.inputSchema;
+    const paused = isChat && !isNew ? this.#pausedIn(conversationId) : [];
+    for (const { run, view } of paused) {
+      const answers = answersIn(input, view);
+      if (answers) return this.answer(run.id, answers, caller);
     }
+    this.#quota.admit(visitor, job.runId);
+    // A message that answers nothing withdraws the open questions.
+    for (const writer of paused) writer.write({ outcome: { status: "cancelled" } });
+    if (isChat) job.history = isNew ? seed : this.store.conversations.history(conversationId);
 
     const at = Date.now();
     const title = titleOf(input);
@@ -111,7 +117,7 @@ export class Runs {
       interactive,
     };
     const events: RunEvent[] = [{ type: "run_started", at, input, api }];
-    if (replay) events.push({ type: "replay_started", settings: replay });
+    if (opening) events.push(opening);
     const touched = { ...conversation, entityId, title: conversation.title || title, updatedAt: at };
     const writer = new RunWriter(run, this.store, this.feed);
     writer.write({ events, checkpoints: job.checkpoints ?? [] }, () => {
@@ -189,8 +195,8 @@ export class Runs {
     return () => this.feed.off(`run:${run.id}`, listener);
   }
 
-  /** A chat has one speaker at a time, and a new message withdraws an unanswered question. */
-  #clearTheFloor(conversationId: string): void {
+  /** A chat has one speaker at a time, so this throws while a run is going. */
+  #pausedIn(conversationId: string): RunWriter[] {
     if (this.#active.in(conversationId).length > 0) {
       throw new Refusal(
         409,
@@ -199,8 +205,7 @@ export class Runs {
         "conversation",
       );
     }
-    for (const { id } of this.store.runs.unfinished(conversationId))
-      this.#writerOf(id).write({ outcome: { status: "cancelled" } });
+    return this.store.runs.unfinished(conversationId).map(({ id }) => this.#writerOf(id));
   }
 
   #writerOf(runId: string): RunWriter {

@@ -1,6 +1,5 @@
 // The three things that a run is started with: what to do, where, and for whom.
-import type { ReplaySettings } from "../protocol/debug.ts";
-import type { ApiCall, RunInput } from "../protocol/events.ts";
+import type { ApiCall, RunEvent, RunInput } from "../protocol/events.ts";
 import type { Message } from "../protocol/message.ts";
 import type { Run } from "../protocol/run.ts";
 import type { Job, SavedCheckpoint } from "../protocol/worker.ts";
@@ -15,7 +14,8 @@ export interface Task extends Pick<Job, "modelCall" | "tool"> {
 export interface Basis extends Pick<Run, "origin"> {
   /** Absent for a recording from a file. */
   parent?: Run;
-  replay?: ReplaySettings;
+  /** Follows `run_started` in its log. */
+  opening?: RunEvent & { type: "replay_started" | "run_forked" };
   /** The run goes on from here, and only shows its input. */
   checkpoint?: SavedCheckpoint;
 }

@@ -12,9 +12,13 @@ test("in a handoff, the next message answers the agent that asked, and joins the
   await expect(chat).toContainText("Handed off to baggage");
 
   await page.reload();
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "tag.txt", mimeType: "text/plain", buffer: Buffer.from("Blue") });
   await send(page, "It is RM77QD");
   await expect(chat).toContainText("due in Toronto tonight");
   await expect(chat.getByText("It is RM77QD")).toBeVisible();
+  await expect(chat.getByText("tag.txt")).toBeVisible();
   await end.click();
   await expect(chat.getByRole("article")).toContainText("waiting for you)");
 

@@ -4,9 +4,9 @@ import { Refusal } from "../../protocol/failure.ts";
 import { closeCalls, messagesOf } from "../../protocol/history.ts";
 import type { Json } from "../../protocol/json.ts";
 import { textMessage } from "../../protocol/message.ts";
-import { applyEvents, emptyRun } from "../../protocol/run-view.ts";
+import { answersIn } from "../../runs/intake.ts";
 import type { Cycle } from "../../runs/runs.ts";
-import type { Caller, Task } from "../../runs/start.ts";
+import type { Place, Task } from "../../runs/start.ts";
 import type { Services } from "../services.ts";
 import { nothingWaitsFor, resultsFor, waitsFor } from "./answers.ts";
 import type { ApiCaller } from "./caller.ts";
@@ -17,7 +17,11 @@ import { readItems } from "./input.ts";
 import { resolveReferences } from "./references.ts";
 import type { CreateResponse } from "./request.ts";
 
-export async function begin(body: CreateResponse, caller: ApiCaller, services: Services): Promise<Cycle> {
+export async function begin(
+  body: CreateResponse,
+  caller: ApiCaller,
+  services: Services,
+): Promise<Cycle & Pick<ApiCall, "isThrowaway">> {
   const { runs, store } = services;
   const { input, model, metadata, background, previous_response_id: previousId } = body;
   const { visitor } = caller;
@@ -75,28 +79,36 @@ export async function begin(body: CreateResponse, caller: ApiCaller, services: S
   const runInput: RunInput = isValue ? { kind: "value", value: input } : { kind: "messages", messages };
   const task: Task = { entityId, input: runInput, modelCall: caller.modelCall };
 
-  if (previous) return startAfter(previous, task, { ...caller, api }, services);
+  // A conversation is kept by its nature, and a background response has to be fetched later.
+  const isThrowaway = body.store === false && !background && !named;
+  const by = { ...caller, api };
+  const place = previous ? placeAfter(previous, task, isThrowaway, services) : named || { history: [] };
+
+  if (typeof place !== "string") {
+    const cycle = await runs.start(task, place, isThrowaway ? { ...by, api: { ...api, isThrowaway } } : by);
+    return { ...cycle, isThrowaway };
+  }
   const isOwnId = named && wantsExtensions(api) && !visitor && (await isCallersOwnId(named, entityId, services));
-  return runs.start(task, isOwnId ? { id: named, history: [] } : conversationId, { ...caller, api });
+  return runs.start(task, isOwnId ? { id: named, history: [] } : place, by).catch((error) => {
+    if (!previous || (error as Refusal).code !== "conversation_busy") throw error;
+    return runs.start(task, branchAt(previous, services), by);
+  });
 }
 
-/** Continues the conversation if nothing has followed the response. Otherwise a new one branches off there. */
-async function startAfter({ run, events, isLatest }: FoundCycle, task: Task, caller: Caller, services: Services) {
-  const { runs, store } = services;
-  const view = applyEvents(emptyRun(), events);
+/** The response's own conversation if nothing has followed it. Otherwise a new one branches off there. */
+function placeAfter(previous: FoundCycle, task: Task, isThrowaway: boolean, services: Services): Place {
+  const { run, view, isLatest } = previous;
   if (view.status === "running") {
     throw new Refusal(409, "response_in_progress", "That response is still in progress.", "previous_response_id");
   }
-  const [last] = store.conversations.messages(run.conversationId, { order: "desc", limit: 1 });
-  if (isLatest && run.entityId === task.entityId && (!last || last.runId === run.id)) {
-    try {
-      return await runs.start(task, run.conversationId, caller);
-    } catch (error) {
-      if ((error as Refusal).code !== "conversation_busy") throw error;
-    }
-  }
+  const [last] = services.store.conversations.messages(run.conversationId, { order: "desc", limit: 1 });
+  const isAtEnd = isLatest && run.entityId === task.entityId && (!last || last.runId === run.id);
+  return isAtEnd && (!isThrowaway || answersIn(task.input, view)) ? run.conversationId : branchAt(previous, services);
+}
+
+function branchAt({ run, view }: FoundCycle, { store }: Services): Place {
   const history = [...store.conversations.historyBefore(run.conversationId, run.id), ...messagesOf(view)];
-  return runs.start(task, { history: view.status === "completed" ? history : closeCalls(history) }, caller);
+  return { history: view.status === "completed" ? history : closeCalls(history) };
 }
 
 /** Scripts for Microsoft's DevUI make up ids. An agent's missing `conv_` id is lost history, which must not pass unseen. */

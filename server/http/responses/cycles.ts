@@ -1,6 +1,9 @@
 // A run is one or more cycles, and a Response is one cycle: `resp_<run>`, then `resp_<run>_2` and so on.
+import { replyIn } from "../../protocol/chat-question.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import { Refusal } from "../../protocol/failure.ts";
+import type { Message } from "../../protocol/message.ts";
+import { applyEvents, emptyRun, type RunView } from "../../protocol/run-view.ts";
 import type { Cycle } from "../../runs/runs.ts";
 import type { Services } from "../services.ts";
 import { lensOf } from "../visitor.ts";
@@ -18,8 +21,10 @@ export function responseIdOf({ run, after }: Cycle, { store }: Logs): string {
 }
 
 export interface FoundCycle extends Cycle {
-  /** The run's log up to the end of this cycle. */
-  events: RunEvent[];
+  /** The event that opens it. */
+  opening: RunEvent;
+  /** The run as it stood at the end of this cycle. */
+  view: RunView;
   isLatest: boolean;
 }
 
@@ -28,8 +33,19 @@ export function findCycle(id: string, { store }: Logs, visitor?: string, param?:
   const run = store.runs.get(runId);
   const events = run && store.conversations.get(run.conversationId, visitor) ? store.runs.events(run) : [];
   const [after, next] = startsIn(events).slice(Number(number) - 1);
-  if (run && after !== undefined) return { run, after, events: events.slice(0, next), isLatest: next === undefined };
+  if (run && after !== undefined) {
+    const view = applyEvents(emptyRun(), events.slice(0, next));
+    return { run, after, opening: events[after], view, isLatest: next === undefined };
+  }
   throw new Refusal(404, "response_not_found", `There is no response "${id}". It may have been deleted.`, param);
+}
+
+/** The messages that a cycle was given: the run's input, or the replies that resumed it. */
+export function messagesGiven({ opening, view }: FoundCycle): Message[] {
+  if (opening.type !== "run_resumed") return view.input?.kind === "messages" ? view.input.messages : [];
+  return view.items.flatMap(
+    (item) => (item.kind === "request" && item.request.id in opening.answers && replyIn(item)) || [],
+  );
 }
 
 /** The Response as it stands now. */

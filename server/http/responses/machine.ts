@@ -54,7 +54,7 @@ export class ResponseMachine {
   }
 
   get response(): Response {
-    const { model = "devui", metadata, previousResponseId = null, background = false } = this.#call;
+    const { model = "devui", metadata, previousResponseId = null, background = false, isThrowaway } = this.#call;
     const { conversationId, traceId } = this.run;
     return {
       id: this.id,
@@ -66,9 +66,10 @@ export class ResponseMachine {
       model,
       output: this.#output.items,
       usage: toResponseUsage(this.#usage),
-      conversation: { id: conversationId },
+      conversation: isThrowaway ? null : { id: conversationId },
       previous_response_id: previousResponseId,
       background,
+      store: !isThrowaway,
       metadata: { ...metadata, ...(traceId && { trace_id: traceId }) },
       instructions: null,
       temperature: null,

@@ -72,6 +72,7 @@ export const CreateResponse = z.object({
   metadata: Metadata.nullish().describe("With entity_id, the stream also has the DevUI's extension events"),
   stream: z.boolean().nullish(),
   background: z.boolean().nullish(),
+  store: z.boolean().nullish().describe("With false, the run and its trace are deleted once the Response is sent"),
   conversation: z.union([z.string(), z.object({ id: z.string() })], "expected an id or { id }").nullish(),
   previous_response_id: optionalText,
   checkpoint_id: optionalText,

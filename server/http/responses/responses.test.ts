@@ -267,3 +267,25 @@ test("a client that refers to earlier output by its id is heard with that output
   await client.responses.delete(first.id);
   await expect(ask(references)).rejects.toMatchObject({ status: 404, param: "input.1.id" });
 });
+
+test("with store: false nothing is kept, and what is kept anyway says so", async () => {
+  const model = "plain";
+  const count = async () => (await devui.json("/v1/conversations?limit=1000")).data.length;
+  const kept = await client.responses.create({ model, input: "Remember me" });
+  const before = await count();
+  const alone = await client.responses.create({ model, input: "tokens=1", store: false });
+  const next = { model, input: "tokens=1", store: false, previous_response_id: kept.id };
+  const streamed = await client.responses.stream(next).finalResponse();
+  expect(JSON.stringify(devui.model.stats.lastBody.messages)).toContain("Remember me");
+  for (const response of [alone, streamed]) {
+    expect(response).toMatchObject({ output_text: "w0 ", store: false, conversation: null });
+    await expect(client.responses.retrieve(response.id)).rejects.toMatchObject({ status: 404 });
+    expect((await devui.fetch(`/api/traces/${response.metadata.trace_id}`)).status).toBe(404);
+  }
+  expect(await count()).toBe(before);
+
+  for (const more of [{ conversation: kept.conversation.id }, { background: true }]) {
+    const { id } = await client.responses.create({ model, input: "hi", store: false, ...more });
+    expect(await client.responses.retrieve(id)).toMatchObject({ store: true });
+  }
+});

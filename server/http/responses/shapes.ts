@@ -42,9 +42,10 @@ const Response = z.object({
     })
     .nullable()
     .describe("Null when no model reported any"),
-  conversation: z.object({ id: z.string() }),
+  conversation: z.object({ id: z.string() }).nullable(),
   previous_response_id: z.string().nullable(),
   background: z.boolean(),
+  store: z.boolean().describe("Whether it is kept"),
   metadata: fields.describe("The request's, and trace_id with tracing on"),
   instructions: z.null(),
   temperature: z.null(),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Refusal } from "../../protocol/failure.ts";
 import { begin } from "../responses/begin.ts";
 import { callerOf } from "../responses/caller.ts";
-import { currentResponse, findCycle } from "../responses/cycles.ts";
+import { currentResponse, findCycle, messagesGiven } from "../responses/cycles.ts";
 import { deliver } from "../responses/deliver.ts";
 import { itemsOf } from "../responses/items.ts";
 import { ListQuery, pageOf } from "../responses/list.ts";
@@ -30,7 +30,13 @@ export function responseRoutes(app: App, services: Services): void {
         nameTheInput,
       );
       if (background && !stream) return currentResponse(cycle, services, request.visitor);
-      return deliver(cycle, reply, services, { stream, ownsRun: !background });
+      try {
+        return await deliver(cycle, reply, services, { stream, ownsRun: !background });
+      } finally {
+        const { conversationId } = cycle.run;
+        if (cycle.isThrowaway && services.store.conversations.get(conversationId))
+          await services.runs.deleteConversation(conversationId);
+      }
     },
   );
 
@@ -70,10 +76,9 @@ export function responseRoutes(app: App, services: Services): void {
     "/v1/responses/:id/input_items",
     { config: forVisitors("List a response's input", "ItemList"), schema: { params, querystring: InputItems } },
     ({ params, query, visitor }) => {
-      const { run, events, after } = findCycle(params.id, services, visitor);
-      const first = events[after];
-      const messages = first.type === "run_started" && first.input.kind === "messages" ? first.input.messages : [];
-      const items = messages.flatMap((message, index) => itemsOf(`${run.id}${index}`, message));
+      const cycle = findCycle(params.id, services, visitor);
+      const prefix = cycle.after === 0 ? cycle.run.id : `${cycle.run.id}-${cycle.after}-`;
+      const items = messagesGiven(cycle).flatMap((message, index) => itemsOf(`${prefix}${index}`, message));
       return pageOf(query.order === "asc" ? items : items.reverse(), query);
     },
   );

@@ -12,6 +12,7 @@ import type { Store } from "../../store/store.ts";
 import type { Feed } from "../feed.ts";
 import { newConversationId } from "../ids.ts";
 import type { Runs } from "../runs.ts";
+import type { Basis } from "../start.ts";
 import { cannotReplay } from "./calls.ts";
 import { editsInForce, forkScript, type Script } from "./fork.ts";
 import { planOf, reusableAnswers } from "./plan.ts";
@@ -119,7 +120,7 @@ export class Debugger {
     if (replay) await this.#expectOurs(entityId);
     const id = newConversationId();
     if (replay) this.#scripts.set(id, replay.script);
-    const basis = { parent, origin, replay: replay?.settings };
+    const basis: Basis = { parent, origin, opening: replay && { type: "replay_started", settings: replay.settings } };
     return (await this.runs.start({ entityId, input, basis }, { id, history }, { interactive })).run;
   }
 

@@ -67,7 +67,7 @@ const wordsOf = (text: string): string[] => text.match(/\s*\S+\s*/g) ?? [];
 
 function turnOf(prompt: LanguageModelV3Prompt): OfflineTurn {
   const texts = prompt.map(({ content }) =>
-    typeof content === "string" ? "" : content.map((part) => (part.type === "text" ? part.text : "")).join(""),
+    typeof content === "string" ? "" : content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n"),
   );
   const lastUser = prompt.findLastIndex(({ role }) => role === "user");
   const parts = prompt.slice(lastUser + 1).flatMap((message) => (message.role === "tool" ? message.content : []));

@@ -1,5 +1,6 @@
-import { type Message, textMessage } from "../../protocol/message.ts";
-import { type AgentLike, textAnswer } from "../workflow/agent-executor.ts";
+import { type Message, textMessage, textOf } from "../../protocol/message.ts";
+import type { AgentLike } from "../workflow/agent-executor.ts";
+import { type ChatAnswer, chatAnswer } from "../workflow/chat-answer.ts";
 import { chatMessages, spoken } from "../workflow/conversation.ts";
 import { defineExecutor, type ExecutorContext } from "../workflow/executor.ts";
 import { WorkflowBuildError } from "../workflow/graph.ts";
@@ -97,7 +98,7 @@ export function magentic(options: MagenticOptions): Team {
     id: "magentic_orchestrator",
     type: "MagenticOrchestrator",
     input: chatMessages,
-    answer: textAnswer("review", "Leave it empty to approve the plan, or say what to change"),
+    answer: chatAnswer("review", "Leave it empty to approve the plan, or say what to change"),
     async run(conversation: Message[], ctx) {
       ctx.ownState.delete("resetsInARow");
       if (ctx.ownState.has("task")) return direct(conversation, ctx);
@@ -105,10 +106,13 @@ export function magentic(options: MagenticOptions): Team {
       ctx.ownState.set("facts", await consult(manager, taskOf(ctx), PROMPTS.facts, ctx));
       await plan(taskOf(ctx), PROMPTS.plan(roster), ctx);
     },
-    onAnswer: (feedback: string, _request, ctx) =>
-      feedback
-        ? plan(briefingOf(ctx), PROMPTS.newPlan(roster, `The user wants the plan changed: ${feedback}`), ctx)
-        : direct(briefingOf(ctx), ctx),
+    onAnswer(feedback: ChatAnswer, _request, ctx) {
+      if (!feedback) return direct(briefingOf(ctx), ctx);
+      // Its attachments belong to the task from now on, so the team sees them too.
+      if (typeof feedback !== "string") ctx.ownState.set("task", [...taskOf(ctx), ...spoken([feedback])]);
+      const words = typeof feedback === "string" ? feedback : textOf(feedback);
+      return plan(briefingOf(ctx), PROMPTS.newPlan(roster, `The user wants the plan changed: ${words}`), ctx);
+    },
   });
   return star(orchestrator, seats, rest, maxRounds);
 }

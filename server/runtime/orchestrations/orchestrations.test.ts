@@ -166,3 +166,16 @@ it("a speaker who is chosen twice in a row, in any letter case, is not left to f
   expect(heardBy(a)).toEqual(["user> task", "assistant> one", "user> Go on."]);
   expect(state.conversation.map(textOf)).toEqual(["task", "one", "two"]);
 });
+
+it("lets a chat go on past maxIterations, and still stops agents that hand off for ever", async () => {
+  const desk = agent("desk", ...Array(9).fill("Go on"));
+  const chat = handoff({ participants: [desk], start: desk, maxIterations: 3 });
+  let result = await chat.run("hi");
+  for (let turn = 0; turn < 8; turn++) result = await answer(chat, result, "more");
+  expect(result.status).toBe("paused");
+
+  const ping = agent("ping", "Yes?", ...Array(9).fill([call("handoff_to_pong", {})]));
+  const pong = agent("pong", ...Array(9).fill([call("handoff_to_ping", {})]));
+  const loop = handoff({ participants: [ping, pong], start: ping, maxIterations: 3 });
+  await expect(answer(loop, await loop.run("hi"), "more")).rejects.toThrow("after 3 supersteps");
+});

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { CHAT_QUESTION, type ChatQuestion } from "../../protocol/chat-question.ts";
 import { encode } from "../../protocol/codec.ts";
 import { type Message, textMessage } from "../../protocol/message.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { AgentResult } from "../agent/result.ts";
 import { type OutputOf, plainSchema, type Schema } from "../schema.ts";
+import { type ChatAnswer, chatAnswer } from "./chat-answer.ts";
 import type { StepContext } from "./context.ts";
 import {
   type AgentRequest,
@@ -45,15 +45,6 @@ export interface TurnHooks {
 }
 
 const GO_ON = textMessage("user", "Go on.");
-
-export const textAnswer = (kind: ChatQuestion, description: string) =>
-  plainSchema<string | null | undefined, string>(
-    { type: "string", description, default: "", [CHAT_QUESTION]: kind },
-    (value) =>
-      typeof (value ?? "") === "string"
-        ? { value: String(value ?? "").trim() }
-        : { issues: [{ message: "expected text" }] },
-  );
 
 /** An agent as a step. A builder does this itself for a bare agent; call it to pass options. */
 export function agentExecutor<Output extends Schema>(
@@ -159,7 +150,7 @@ export function hookedAgentExecutor(agent: AgentLike, options: AgentExecutorOpti
     await speak(ctx, Object.fromEntries(decisions));
   }
 
-  async function onWords(answer: string, ctx: ExecutorContext): Promise<void> {
+  async function onWords(answer: ChatAnswer, ctx: ExecutorContext): Promise<void> {
     const draft = ctx.ownState.get<AgentResponse>("draft");
     ctx.ownState.delete("draft");
     if (answer) await hear(answer, ctx);
@@ -179,8 +170,8 @@ export function hookedAgentExecutor(agent: AgentLike, options: AgentExecutorOpti
     input: chatInput,
     sends: hooks.onReply ? undefined : plainSchema(responseJsonSchema(outputSchema), checkResponse),
     answer: review
-      ? textAnswer("review", "Leave it empty to approve, or say what to change")
-      : textAnswer("reply", "Your reply, or nothing to end"),
+      ? chatAnswer("review", "Leave it empty to approve, or say what to change")
+      : chatAnswer("reply", "Your reply, or nothing to end"),
     run: hear,
     async onAnswer(answer, { callId }, ctx) {
       await (callId === undefined ? onWords(answer, ctx) : decide(callId, answer, ctx));

@@ -31,7 +31,7 @@ import { Workflow, type WorkflowExtras } from "./workflow.ts";
 export interface WorkflowOptions<Start extends Step = Step> extends WorkflowExtras {
   description?: string;
   start: Start;
-  /** Supersteps before the run fails. Default 100. */
+  /** Supersteps without a pause before the run fails. Default 100. */
   maxIterations?: number;
   /** Whose outputs are results. Once this or `intermediateFrom` is given, the outputs of others are hidden. */
   outputFrom?: StepRef[] | "all";

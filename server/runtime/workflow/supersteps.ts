@@ -47,8 +47,10 @@ export async function runSupersteps(scope: WorkflowScope, checkpointer: Checkpoi
     }
   }
 
+  // Counted from here, since a loop that waits for a person is no runaway.
+  const limit = state.superstep + graph.maxIterations;
   while (state.queue.length > 0) {
-    if (state.superstep >= graph.maxIterations) throw notConverged(scope);
+    if (state.superstep >= limit) throw notConverged(scope);
     const superstep = ++state.superstep;
     cycle.log("INFO", `Starting superstep ${superstep}`);
     emit({ type: "superstep_started", superstep });

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { use } from "react";
-import { chatQuestionOf } from "../../../server/protocol/chat-question.ts";
+import { chatQuestionOf, questionForMessage } from "../../../server/protocol/chat-question.ts";
 import type { HumanRequest } from "../../../server/protocol/events.ts";
 import { pendingRequests, type RunView } from "../../../server/protocol/run-view.ts";
 import { Button } from "../../ui/button.tsx";
@@ -13,11 +13,9 @@ export const WORDING = {
   review: { placeholder: "Approve above, or say what to change", button: "Approve" },
 };
 
-/** The question that the next message answers. With several open, it would be unclear which, so each keeps its form. */
-export function questionForComposer(view: RunView): HumanRequest | undefined {
-  const [request, ...others] = pendingRequests(view);
-  return request && others.length === 0 && chatQuestionOf(request) ? request : undefined;
-}
+/** Any other question keeps its form. */
+export const questionForComposer = (view: RunView): HumanRequest | undefined =>
+  questionForMessage(pendingRequests(view));
 
 /** The composer takes the words, which leaves only the empty answer to offer. */
 export function EmptyAnswer({ request }: { request: HumanRequest }) {

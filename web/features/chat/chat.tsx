@@ -10,7 +10,7 @@ import { Composer } from "./composer.tsx";
 import { attach, type Draft, editDraft, inputOf } from "./draft.ts";
 import { DropZone } from "./drop-zone.tsx";
 import type { OpenConversation } from "./open-conversation.ts";
-import { answerRequest, useStartRun } from "./run-actions.ts";
+import { useStartRun } from "./run-actions.ts";
 import { COLUMN, Thread } from "./thread.tsx";
 
 interface ChatProps {
@@ -26,11 +26,8 @@ export function Chat({ entity, conversation, isCompact }: ChatProps) {
   const [latest] = conversation.logs;
   const question = questionForComposer(useRun(latest?.run.id, latest?.events).view);
   const send = useMutation({
-    async mutationFn(draft: Draft) {
-      // An answer holds no files, so a message with some starts a new run, which hears the conversation so far.
-      if (question && draft.files.length === 0) await answerRequest(latest.run.id, question.id, draft.text);
-      else await startRun({ entityId: entity.id, conversationId: conversation.id, input: await inputOf(draft) });
-    },
+    mutationFn: async (draft: Draft) =>
+      startRun({ entityId: entity.id, conversationId: conversation.id, input: await inputOf(draft) }),
     onError: (_, unsent) =>
       editDraft(entity.id, ({ text, files }) => ({
         text: [unsent.text, text].filter(Boolean).join("\n"),

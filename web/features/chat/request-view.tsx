@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, MessageCircleQuestion, ShieldQuestion, X } from "lucide-react";
 import { use, useMemo } from "react";
-import { chatQuestionOf, wordsIn } from "../../../server/protocol/chat-question.ts";
+import { chatQuestionOf, replyIn } from "../../../server/protocol/chat-question.ts";
 import type { HumanRequest } from "../../../server/protocol/events.ts";
 import { type Json, tryParse } from "../../../server/protocol/json.ts";
 import type { ItemOf } from "../../../server/protocol/run-view.ts";
@@ -16,15 +16,15 @@ import { LazySchemaForm } from "../forms/lazy-schema-form.tsx";
 import { EmptyAnswer } from "./chat-question.tsx";
 import { answerRequest } from "./run-actions.ts";
 import { TurnContext } from "./turn-context.ts";
-import { UserText } from "./user-text.tsx";
+import { UserMessage } from "./user-message.tsx";
 
 /** A question to the user: a form while it is open, and a record of the answer afterwards. */
 export function RequestView({ item }: { item: ItemOf<"request"> }) {
   const { request, answer } = item;
   const { runId, status, isDeveloper, composerRequestId } = use(TurnContext);
   const isForComposer = request.id === composerRequestId;
-  const words = wordsIn(item);
-  if (words) return <UserText text={words} />;
+  const reply = replyIn(item);
+  if (reply) return <UserMessage parts={reply.parts} />;
   // The agent's own words were the question.
   if (chatQuestionOf(request) === "reply") {
     if (isForComposer) return <EmptyAnswer request={request} />;

@@ -10,12 +10,11 @@ import { ReadableValue } from "../../ui/readable-value.tsx";
 import { DebugCards, Lineage } from "../debugger/lazy.tsx";
 import { arrange } from "./arrange.ts";
 import { questionForComposer } from "./chat-question.tsx";
-import { FileView } from "./file-view.tsx";
 import { Entries } from "./item-view.tsx";
 import { Steps } from "./steps.tsx";
 import { TurnContext } from "./turn-context.ts";
 import { Ending, TurnFooter } from "./turn-ending.tsx";
-import { UserText } from "./user-text.tsx";
+import { UserMessage } from "./user-message.tsx";
 
 interface TurnProps {
   log: RunLog;
@@ -84,14 +83,5 @@ const Input = memo(({ input }: { input: RunInput }) => {
       </section>
     );
   }
-  const parts = Object.entries(input.messages.flatMap((message) => message.parts));
-  return (
-    <div className="mb-1 ml-8 flex flex-col items-end gap-1.5">
-      {parts.map(([key, part]) => {
-        if (part.type === "file") return <FileView key={key} file={part} />;
-        if (part.type !== "text") return null;
-        return <UserText key={key} text={part.text} />;
-      })}
-    </div>
-  );
+  return <UserMessage parts={input.messages.flatMap(({ parts }) => parts)} />;
 });
