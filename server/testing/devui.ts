@@ -10,6 +10,8 @@ import { type ScriptedModel, startScriptedModel } from "./scripted-model.ts";
 
 export const REPO = fileURLToPath(new URL("../..", import.meta.url));
 export const CLI = `${REPO}dist/cli.js`;
+/** For NODE_OPTIONS. */
+export const STAY_LOCAL = `--import=${new URL("stay-local.mjs", import.meta.url)}`;
 
 /** Settings of the machine that runs the tests must not steer the server. */
 export const cleanEnv = (): NodeJS.ProcessEnv =>

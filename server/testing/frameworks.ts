@@ -1,13 +1,14 @@
 // The same weather agent in each framework, as its users write it, on the scripted model.
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Devui, type DevuiOptions, REPO } from "./devui.ts";
+import { Devui, type DevuiOptions, REPO, STAY_LOCAL } from "./devui.ts";
 import type { Project } from "./project.ts";
 
 export interface AgentVariant {
   /** The body of the tool, which has `city`. */
   execute?: string;
-  needsApproval?: boolean;
+  /** Or the source of a function that tells. */
+  needsApproval?: boolean | string;
   /** The OpenAI Agents SDK hides what a tool threw unless it is asked. */
   tellsErrors?: boolean;
 }
@@ -24,7 +25,7 @@ export const FRAMEWORK_ENV = {
   OPENAI_API_KEY: "unused",
   // Under "test" the OpenAI Agents SDK switches its tracing off.
   NODE_ENV: "development",
-  NODE_OPTIONS: `--import=${new URL("stay-local.mjs", import.meta.url)}`,
+  NODE_OPTIONS: STAY_LOCAL,
 };
 
 const WEATHER = "return { city, tempC: 21 };";
@@ -59,7 +60,7 @@ import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";
 import { ChatOpenAI } from "@langchain/openai";
 import { z } from "zod";
 const getWeather = tool(
-  async ({ city }) => { if (${needsApproval} && !interrupt({ city })) return "rejected"; ${execute} },
+  async ({ city }) => { if (${typeof needsApproval === "string" ? `await (${needsApproval})()` : needsApproval} && !interrupt({ city })) return "rejected"; ${execute} },
   { name: "get_weather", description: "The weather now", schema: z.object({ city: z.string() }) },
 );
 const model = new ChatOpenAI({ model: "scripted", maxRetries: 0 }).bindTools([getWeather]);

@@ -1,5 +1,7 @@
 // What holds for every framework. What is particular to one is tested beside its driver.
+import { rmSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import OpenAI from "openai";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { toText } from "../../protocol/json.ts";
@@ -14,30 +16,37 @@ const toolsOf = ({ view }) => view.items.filter((item) => item.kind === "tool");
 const spanOf = (devui, run, row) => devui.json(`/api/traces/${run.traceId}/spans/${row.id}`);
 const sent = (devui) => devui.model.stats.lastBody.messages.map(({ role }) => role);
 
-const workflowOf = (file) => `
+const WORKFLOW = `
 import { executor, WorkflowBuilder } from "agent-devui";
-import { agent } from "./${file}.ts";
+import { agent } from "./plain.ts";
 const shout = executor({ id: "shout", run: (response, ctx) => ctx.output(response.text.toUpperCase()) });
 export const workflow = new WorkflowBuilder({ name: "outer", start: agent }).addEdge(agent, shout).build();`;
 
-const OWN_SPAN = `
+// Loading a framework is what takes time here, so one agent plays every part. A file beside it says which.
+const PRELUDE = `
+import { existsSync } from "node:fs";
+const is = (part) => existsSync(new URL(part, import.meta.url));
 import { setTimeout as sleep } from "node:timers/promises";
 const tracer = require(${JSON.stringify(createRequire(import.meta.url).resolve("@opentelemetry/api"))}).trace.getTracer("mine");
 const lookUp = () => tracer.startActiveSpan("look up", async (span) => { await sleep(1); tracer.startSpan("query").end(); span.end(); });`;
 
 describe.each(Object.entries(FRAMEWORKS))("%s", { timeout: 90_000 }, (_name, framework) => {
-  const files = {
-    "plain.ts": framework.source(),
-    "asks.ts": framework.source({ needsApproval: true }),
-    "throws.ts": OWN_SPAN + framework.source({ execute: 'await lookUp(); throw new RangeError("no such city");' }),
-    "flow.ts": workflowOf("plain"),
-    "asking-flow.ts": workflowOf("asks"),
+  const variant = {
+    needsApproval: 'async () => is("asking")',
+    execute:
+      'if (is("throwing")) { await lookUp(); throw new RangeError("no such city"); } return { city, tempC: 21 };',
   };
+  const files = { "plain.ts": PRELUDE + framework.source(variant), "flow.ts": WORKFLOW };
   let devui: Awaited<ReturnType<typeof startWith>>;
   beforeAll(async () => {
     devui = await startWith(framework, { files });
   });
   afterAll(() => devui.close());
+
+  function play(part) {
+    devui.project.write({ [part]: "" });
+    onTestFinished(() => rmSync(join(devui.project.dir, part)));
+  }
 
   async function answer(paused, decision) {
     const [request, ...others] = pendingRequests(paused.view);
@@ -99,7 +108,8 @@ describe.each(Object.entries(FRAMEWORKS))("%s", { timeout: 90_000 }, (_name, fra
   });
 
   test("the spans that a tool makes go under its own call", async () => {
-    const { run } = await devui.run("throws", "tools=1 parallel=2");
+    play("throwing");
+    const { run } = await devui.run("plain", "tools=1 parallel=2");
     const rows = await rowsOf(devui, run.traceId);
     const parentsOf = (name) => rows.flatMap((row) => (row.name === name ? row.parentId : [])).sort();
     const idsOf = (isWanted) => rows.flatMap((row) => (isWanted(row) ? row.id : [])).sort();
@@ -116,7 +126,8 @@ describe.each(Object.entries(FRAMEWORKS))("%s", { timeout: 90_000 }, (_name, fra
     });
     expect((await rowsOf(devui, failed.run.traceId)).some((row) => row.error)).toBe(true);
 
-    const recovered = await devui.run("throws", "tools=1");
+    play("throwing");
+    const recovered = await devui.run("plain", "tools=1");
     expect(recovered.run).toMatchObject({ status: "completed", hadErrors: true });
     const rows = await rowsOf(devui, recovered.run.traceId);
     expect(rows.filter((row) => row.error).map((row) => row.category)).toEqual(["tool"]);
@@ -181,24 +192,25 @@ describe.each(Object.entries(FRAMEWORKS))("%s", { timeout: 90_000 }, (_name, fra
   });
 
   test("a pause outlasts a restart, alone and in a workflow, and a rejected call does not run", async () => {
+    play("asking");
     const [alone, inFlow, rejected] = await Promise.all(
-      ["asks", "asking-flow", "asks"].map((id) => devui.run(id, "tools=1 tokens=2")),
+      ["plain", "flow", "plain"].map((id) => devui.run(id, "tools=1 tokens=2")),
     );
     expect([alone, inFlow].map(({ view }) => view.status)).toEqual(["paused", "paused"]);
     await devui.restart();
     const { requests } = devui.model.stats;
-    for (const paused of [alone, inFlow]) {
-      const ended = await answer(paused, true);
+    for (const ended of await Promise.all([alone, inFlow].map((paused) => answer(paused, true)))) {
       expect([ended.view.status, textOf(ended)]).toEqual(["completed", "w0 w1 "]);
       expect(toolsOf(ended).map(({ result }) => result.output)).toEqual(['{"city":"Lisbon","tempC":21}']);
-      expect(await devui.json(`/api/traces/${paused.run.traceId}`)).toMatchObject({ inputTokens: 22, errorCount: 0 });
+      expect(await devui.json(`/api/traces/${ended.run.traceId}`)).toMatchObject({ inputTokens: 22, errorCount: 0 });
     }
     expect(devui.model.stats.requests).toBe(requests + 2);
     expect(toolsOf(await answer(rejected, false))[0].result.output).toContain("rejected");
   });
 
   test("of two questions at once, one can be answered first", async () => {
-    const { run, view } = await devui.run("asks", "tools=1 parallel=2");
+    play("asking");
+    const { run, view } = await devui.run("plain", "tools=1 parallel=2");
     for (let left = view, count = 2; count > 0; count--) {
       const pending = pendingRequests(left);
       expect(pending.length).toBeGreaterThan(0);
