@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { expect, test } from "vitest";
-import { startCollector } from "../testing/collector.ts";
+import { LOOPBACK_PEM, startCollector } from "../testing/collector.ts";
+import { STAY_LOCAL } from "../testing/devui.ts";
 import { devuiForTest, PATIENTLY } from "../testing/fixture.ts";
 import { agentFile } from "../testing/project.ts";
 
@@ -138,4 +139,37 @@ test("--export zipkin sends through Zipkin's exporter", async () => {
     localEndpoint: { serviceName: "agent_framework" },
   });
   expect(backend.text()).not.toContain("MARK");
+});
+
+test("--export azure-monitor sends three signals through Azure's exporter, and outlasts a busy backend", async () => {
+  let isBusy = true;
+  const headers = { "content-type": "application/json", "retry-after-ms": "1" };
+  const backend = await startCollector("https", () => ({ status: isBusy ? 503 : undefined, headers, body: "{}" }));
+  const key = "00000000-0000-4000-8000-000000000001";
+  const env = {
+    APPLICATIONINSIGHTS_CONNECTION_STRING: `InstrumentationKey=${key};IngestionEndpoint=${backend.url}`,
+    APPLICATION_INSIGHTS_NO_STATSBEAT: "true",
+    NODE_EXTRA_CA_CERTS: LOOPBACK_PEM,
+    NODE_OPTIONS: STAY_LOCAL,
+    NO_PROXY: "127.0.0.1",
+  };
+  const args = ["--tracing", "--export", "azure-monitor"];
+  const devui = await devuiForTest({ files: { "leaky.ts": leaky }, args, env });
+  const { run } = await devui.run("leaky", "MARK-prompt tools=1");
+  await expect.poll(() => devui.output, PATIENTLY).toContain("overloaded or unavailable");
+  isBusy = false;
+  await devui.stop();
+
+  const envelopes = backend.requests.flatMap(({ body }) => JSON.parse(body));
+  const namesOf = (type) => envelopes.flatMap(({ data }) => (data.baseType === type ? data.baseData.name : []));
+  expect(new Set(envelopes.map(({ iKey }) => iKey))).toEqual(new Set([key]));
+  expect(namesOf("RemoteDependencyData")).toHaveLength(5);
+  expect(envelopes.find(({ data }) => data.baseData.name === "invoke_agent tester").tags).toMatchObject({
+    "ai.operation.id": run.traceId,
+    "ai.cloud.role": "agent_framework",
+  });
+  expect(backend.text()).toContain("gen_ai.client.token.usage");
+  expect(backend.text()).toContain("Calling get_weather");
+  expect(backend.text()).not.toContain("MARK");
+  expect(devui.output).not.toContain("tried to reach");
 });

@@ -80,7 +80,7 @@ export async function createSender({ signal, protocol, url }: Destination, env: 
     // gRPC shares a connection between clients with equal options, and with it a back-off that grows to two minutes.
     const userAgent = `agent-devui/${VERSION}${connections++ > 0 ? ` (connection ${connections})` : ""}`;
     const fresh = withEnv(settings, () => new Exporter({ url: url.href, userAgent, disableOfflineStorage: true }));
-    observeReplies(fresh, (seen) => Object.assign(delivery, seen));
+    (protocol === "azure-monitor" ? observeRetries : observeReplies)(fresh, (seen) => Object.assign(delivery, seen));
     return fresh;
   }
   let exporter = connect();
@@ -100,7 +100,7 @@ export async function createSender({ signal, protocol, url }: Destination, env: 
             exporter.shutdown().catch(() => {});
             exporter = connect();
           }
-          resolve({ ...delivery, error: code ? (error ?? new Error("The backend refused the request")) : undefined });
+          resolve(code ? { ...delivery, error: error ?? new Error("The backend refused the request") } : delivery);
         };
         withEnv(settings, () => exporter.export(payload as never, done));
       }).catch((error) => ({ error })),
@@ -116,6 +116,19 @@ function withEnv<T>(settings: Env, work: () => T): T {
   } finally {
     for (const name of added) delete process.env[name];
   }
+}
+
+type AzureSender = { persister?: { push(): Promise<boolean> } };
+
+/** Azure's exporter puts on disk what it would send again. With that switched off, it drops it and reports success. */
+function observeRetries(exporter: Exporter, onReply: (seen: Delivery) => void): void {
+  const { sender, _sender } = exporter as { sender?: AzureSender; _sender?: AzureSender };
+  const persister = (sender ?? _sender)?.persister;
+  if (!persister) return;
+  persister.push = async () => {
+    onReply({ isRetryable: true, error: new Error("The backend is overloaded or unavailable") });
+    return true;
+  };
 }
 
 interface Transport {
