@@ -28,7 +28,9 @@ export const REPLAY_ATTRIBUTES = {
   ERROR: "devui.error",
   /** Whether a tool returned text, where the text alone would mislead (bool). */
   RESULT_IS_TEXT: "devui.result_is_text",
-  /** On the span of a stop after a call: an `Amendment`, as JSON. */
+  /** A `CallEdit` of the request or the arguments, made at a breakpoint, as JSON. */
+  EDIT: "devui.edit",
+  /** On the span of a stop: an `Amendment`, as JSON. */
   AMENDMENT: "devui.amendment",
 } as const;
 
@@ -36,8 +38,15 @@ export const REPLAY_ATTRIBUTES = {
 export interface Amendment {
   /** Absent for a model call. */
   toolCallId?: string;
+  /** Set alone, where an executor's message was edited or it was made to fail. */
+  executorId?: string;
   result?: Json;
   error?: RecordedError;
+}
+
+/** One edit that does what these do in turn. */
+export function mergeEdits(first: CallEdit | undefined, second: CallEdit): CallEdit {
+  return { ...first, ...second, ...(first?.texts && { texts: [...first.texts, ...(second.texts ?? [])] }) };
 }
 
 export type CallKind = "model" | "tool" | "executor";

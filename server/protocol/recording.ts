@@ -1,4 +1,5 @@
 // A run, reduced to what is needed to run it again without a model, and to judge the result.
+import type { CallEdit } from "./debug-requests.ts";
 import type { HumanRequest, RunInput, RunStatus } from "./events.ts";
 import type { Failure } from "./failure.ts";
 import { type Json, type JsonObject, tryParse } from "./json.ts";
@@ -33,6 +34,8 @@ export interface RecordedModelCall {
   kind: "model";
   path: string;
   request: RecordedRequest;
+  /** What a person changed at a breakpoint to arrive at `request`. A replay changes it again. */
+  edit?: CallEdit;
   /** After an error, what had arrived. */
   reply: JsonObject[];
   finishReason?: string;
@@ -46,6 +49,8 @@ export interface RecordedToolCall {
   /** It ends with the tool's name and the call's id; see `toolStep`. */
   path: string;
   arguments: Json;
+  /** As for a model call. */
+  edit?: CallEdit;
   result?: Json;
   error?: RecordedError;
   /** A person wrote the result or the error, so it stands even where tools run for real. */

@@ -7,6 +7,7 @@ import { DEBUG_ENTITIES, plainAgent } from "../../testing/debug-entities.ts";
 import { answerAndFinish, resultsOf, spentBy, untilOver, wordsOf } from "../../testing/debugging.ts";
 import { Devui } from "../../testing/devui.ts";
 import { rowsOf } from "../../testing/live-client.ts";
+import { readTest } from "./test-file.ts";
 
 let devui: Devui;
 beforeAll(async () => {
@@ -93,6 +94,7 @@ it("stops at an executor, and once for an error that passes through one", async 
   const run = await devui.begin("branching", { value: "status=400" });
   await release(run, { edit: { arguments: "fine" } });
   expect((await answerAndFinish(devui, run, "Ada")).view.status).toBe("completed");
+  await expect(devui.json(`/api/runs/${run.id}/replay`, {})).rejects.toThrow(/409.*start.* got another message/);
 
   await setBreakpoints("branching", [{ when: "error" }]);
   const failing = await devui.begin("branching", { value: "status=400" });
@@ -137,6 +139,33 @@ it.each([
     expect([view.status, view.debug.differences]).toEqual(["completed", []]);
     expect([wordsOf(view), resultsOf(view)]).toEqual([wordsOf(original.view), resultsOf(original.view)]);
   }
+});
+
+const retyped = { message: 0, part: 0, was: "tools=1 tokens=2", text: "tools=1 tokens=3" };
+it.each([
+  ["a prompt", "before", "model", [{ edit: { instructions: "Shout." } }, { edit: { texts: [retyped] } }]],
+  ["a prompt on retrying", "after", "model", [{}, { action: "retry", edit: { texts: [retyped] } }, {}]],
+  ["arguments", "before", "tool", [{ edit: { arguments: { city: "Oslo" } } }]],
+])("edits %s again in a replay, a saved test and a fork", async (_title, when, kind, releases) => {
+  await setBreakpoints("plain", [{ when, kind }]);
+  const run = await devui.begin("plain", "tools=1 tokens=2");
+  for (const body of releases) await release(run, body);
+  const shown = ({ view }) => [view.status, wordsOf(view), resultsOf(view), view.debug.differences];
+  const original = shown(await untilOver(devui, run));
+  expect(JSON.stringify(original)).toMatch(kind === "tool" ? /Oslo/ : /w2/);
+  await setBreakpoints("plain", []);
+
+  let source = run;
+  for (const tools of ["real", "recorded", "real"]) {
+    source = await devui.json(`/api/runs/${source.id}/replay`, { tools });
+    expect(shown(await untilOver(devui, source))).toEqual(original);
+  }
+  const { file } = await devui.json(`/api/runs/${run.id}/test`, { name: "edited", overwrite: true });
+  expect(readTest(file).calls.findLast((call) => call.kind === kind).edit).toEqual(
+    releases.findLast(({ edit }) => edit).edit,
+  );
+  const { id } = (await rowsOf(devui, run.traceId)).findLast(({ category }) => category === kind);
+  expect(shown(await untilOver(devui, await devui.json(`/api/runs/${run.id}/calls/${id}/fork`, {})))).toEqual(original);
 });
 
 it("lets a stopped run be cancelled, and holds no request to the API", async () => {

@@ -44,6 +44,10 @@ export const cannotReplay = (reason: string): Refusal =>
 const NO_CONTENT =
   "it was captured without content. Run it again without ENABLE_SENSITIVE_DATA=false or enableSensitiveData: false.";
 
+const editedExecutor = (id: string): string =>
+  `at a breakpoint, "${id}" got another message or was made to fail, and a recording holds only model and tool calls. ` +
+  "Run it again from a checkpoint, or without that edit.";
+
 export interface TracedCalls {
   /** In the order in which they started, with those that do not count. */
   traced: TracedCall[];
@@ -89,12 +93,14 @@ export function tracedCalls(store: Store, run: Run): TracedCalls {
       }
       const counts = !span.attributes["devui.cancelled"] && row.error !== "Interrupted" && row.endMs !== undefined;
       if (span.attributes[DEBUG_TAGS.INJECTED]) call.isEdited = true;
+      if (REPLAY_ATTRIBUTES.EDIT in span.attributes) call.edit = jsonAt(span, REPLAY_ATTRIBUTES.EDIT);
       const isReplayed = DEBUG_TAGS.REPLAYED in span.attributes;
       const traced = { call, spanId: row.id, name, startMs: row.startMs, counts, isReplayed };
       calls.push(traced);
       latest.set(`${agent.id} ${row.toolCallId}`, traced);
     } else if (REPLAY_ATTRIBUTES.AMENDMENT in span.attributes) {
       const amendment: Amendment = JSON.parse(toText(span.attributes[REPLAY_ATTRIBUTES.AMENDMENT]));
+      if (amendment.executorId) throw cannotReplay(editedExecutor(amendment.executorId));
       const traced = latest.get(`${agentAround(node)?.row.id} ${amendment.toolCallId}`);
       if (traced) amend(traced, amendment, calls);
     } else if (row.category === "model") foreignPaths.push(outer);

@@ -14,7 +14,7 @@ import { newConversationId } from "../ids.ts";
 import type { Runs } from "../runs.ts";
 import type { Basis } from "../start.ts";
 import { cannotReplay } from "./calls.ts";
-import { editsInForce, forkScript, type Script } from "./fork.ts";
+import { editsInForce, forkScript, onTopOfBreakpoint, type Script } from "./fork.ts";
 import { planOf, reusableAnswers } from "./plan.ts";
 import { inputOf, offlineRecording, record } from "./record.ts";
 
@@ -68,8 +68,9 @@ export class Debugger {
   }
 
   /** Replays up to a call, and goes on live from there. */
-  fork(parent: Run, spanId: string, edit: CallEdit): Promise<Run> {
+  fork(parent: Run, spanId: string, change: CallEdit): Promise<Run> {
     const source = record(this.store, parent);
+    const edit = onTopOfBreakpoint(source, spanId, change);
     const fork = { spanId, edit, inForce: editsInForce(source, spanId, edit) };
     const settings = { tools: "recorded", onDifference: "keep", fork } as const;
     const replay = { script: forkScript(source, spanId, edit), settings };

@@ -1,5 +1,5 @@
 // A fork is a replay of the part of a recording that came before one call.
-import type { CallDetail, CallEdit, PathEdit } from "../../protocol/debug.ts";
+import { type CallDetail, type CallEdit, mergeEdits, type PathEdit } from "../../protocol/debug.ts";
 import { Refusal } from "../../protocol/failure.ts";
 import { isObject, type JsonObject, toText } from "../../protocol/json.ts";
 import { extendPath, type RecordedCall, type Recording, toolStep } from "../../protocol/recording.ts";
@@ -24,6 +24,10 @@ export function detailAt(source: Source, spanId: string): CallDetail {
   const toolCalls = partsOf("tool_call").map((part) => ({ name: part.name, arguments: part.arguments }));
   return { kind, name, error, request: call.request, result: text.join(""), toolCalls };
 }
+
+/** A fork starts from the call as it was made, with what had been edited at a breakpoint. */
+export const onTopOfBreakpoint = (source: Source, spanId: string, edit: CallEdit): CallEdit =>
+  mergeEdits(callAt(source, spanId).call.edit, edit);
 
 const pathOfCall = (agentPath: string, { name, id }: JsonObject): string =>
   extendPath(agentPath, toolStep(toText(name), toText(id)));

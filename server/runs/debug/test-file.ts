@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import { z } from "zod";
 import { readText } from "../../catalog/read-text.ts";
+import { CallEdit } from "../../protocol/debug-requests.ts";
 import { isShallow, MAX_DEPTH } from "../../protocol/json.ts";
 import type { RecordedCall, Recording } from "../../protocol/recording.ts";
 import { lengthenCalls, shortenCalls } from "../../protocol/short-requests.ts";
@@ -56,6 +57,7 @@ const TestFile = z.strictObject({
         kind: z.literal("model"),
         path: z.string(),
         request: ShortRequest,
+        edit: CallEdit.optional(),
         reply: z.array(replyPart),
         finishReason: z.string().optional(),
         error,
@@ -65,6 +67,7 @@ const TestFile = z.strictObject({
         kind: z.literal("tool"),
         path: z.string(),
         arguments: z.json(),
+        edit: CallEdit.optional(),
         result: z.json().optional(),
         error,
         isEdited: z.boolean().optional(),

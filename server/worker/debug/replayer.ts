@@ -16,6 +16,7 @@ import { PATH_SEPARATOR } from "../../protocol/workflow.ts";
 import { REPLAY, type Replay } from "../../runtime/agent/ambient.ts";
 import type { ChatCall, ExecutorCall, ToolInvocation } from "../../runtime/agent/middleware.ts";
 import { Mask, requestChanges, valueChanges } from "../../trace/changes.ts";
+import { editInput, editOn } from "./edits.ts";
 import { guardFetch } from "./model-guard.ts";
 import { editRequest, requestOf } from "./request.ts";
 import { type Call, restoring, standIn, tag } from "./stand-in.ts";
@@ -26,6 +27,9 @@ type Match = { recorded: PlannedCall; changes: Change[] };
 const paths = new AsyncLocalStorage<string>();
 const pathTo = (step: string): string => extendPath(paths.getStore() ?? "", namedStep(step));
 const isInjected = ({ attributes }: Call) => attributes?.[DEBUG_TAGS.INJECTED];
+/** What was edited at a breakpoint of this run stands in place of what was edited in the recorded one. */
+const editToRepeat = (call: Call, recorded?: PlannedCall) =>
+  recorded?.edit && !editOn(call) ? recorded.edit : undefined;
 const lastStep = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 /** Answers a job's calls from a recording. A call that it cannot answer reaches a model only if the plan says so. */
@@ -74,11 +78,13 @@ export class Replayer implements Replay {
     throw new DOMException("The replay stopped before a model call.", "AbortError");
   }
 
-  #chat(call: ChatCall, next: Next): Promise<void> {
+  async #chat(call: ChatCall, next: Next): Promise<void> {
     const path = pathTo(call.agentName);
     const edits = this.plan.fork?.inForce.flatMap((entry) => (entry.path === path ? entry.edit : [])) ?? [];
-    const plain = this.#matchRequest(path, requestOf(call));
+    const plain = this.#matchRequest(path, call);
     const match = (plain?.changes.length && this.#matchEdited(path, call, edits)) || plain;
+    const again = editToRepeat(call, match?.recorded);
+    if (again) await editInput(call, again);
     if (this.#settle(call, "model", path, match)) for (const edit of edits) editRequest(call, edit);
     return next();
   }
@@ -88,7 +94,7 @@ export class Replayer implements Replay {
     const edited = { ...call };
     for (const edit of edits) {
       editRequest(edited, edit);
-      const match = this.#matchRequest(path, requestOf(edited));
+      const match = this.#matchRequest(path, edited);
       if (match?.changes.length !== 0) continue;
       Object.assign(call, edited);
       return match;
@@ -96,7 +102,7 @@ export class Replayer implements Replay {
     return undefined;
   }
 
-  #tool(call: ToolInvocation, next: Next): Promise<void> {
+  async #tool(call: ToolInvocation, next: Next): Promise<void> {
     const { tools, approved, fork } = this.plan;
     const path = extendPath(pathTo(call.agentName), toolStep(call.tool.name, call.call.id));
     const question = this.#mask.show(questionOf({ kind: "approval", id: call.call.id, call: call.call }));
@@ -105,8 +111,11 @@ export class Replayer implements Replay {
     // Middleware may try a call again, which spends no second approval.
     if (mustNotRun && !this.#approvedCalls.has(call)) this.emit({ type: "approval_spent", question: reused });
     if (mustNotRun) this.#approvedCalls.add(call);
+    const candidates = this.#candidates("tool", path);
+    const again = editToRepeat(call, candidates[0]);
+    if (again) await editInput(call, again);
     const args = toJson(call.args);
-    const match = best(this.#candidates("tool", path), (recorded) =>
+    const match = best(candidates, (recorded) =>
       recorded.kind === "tool" && !recorded.isEdited
         ? valueChanges("arguments", recorded.arguments, args, this.#mask)
         : [],
@@ -158,7 +167,15 @@ export class Replayer implements Replay {
     this.emit({ type: "call_differs", difference: { ...difference, id, changes } });
   }
 
-  #matchRequest(path: string, request: RecordedRequest): Match | undefined {
+  #matchRequest(path: string, call: ChatCall): Match | undefined {
+    const request = requestOf(call);
+    const requestFor = (recorded: PlannedCall): RecordedRequest => {
+      const edit = editToRepeat(call, recorded);
+      if (!edit) return request;
+      const edited = { ...call };
+      editRequest(edited, edit);
+      return requestOf(edited);
+    };
     const candidates = this.#candidates("model", path);
     const sameRound = candidates.filter(
       (recorded) => recorded.kind === "model" && recorded.request.messages.length === request.messages.length,
@@ -166,7 +183,7 @@ export class Replayer implements Replay {
     // In a fork, a request with no counterpart is where the run goes live.
     const likely = sameRound.length > 0 || this.plan.fork ? sameRound : candidates.slice(0, 1);
     const match = best(likely, (recorded) =>
-      recorded.kind === "model" ? requestChanges(recorded.request, request, this.#mask) : [],
+      recorded.kind === "model" ? requestChanges(recorded.request, requestFor(recorded), this.#mask) : [],
     );
     return match?.recorded.path === path || match?.changes.length === 0 ? match : undefined;
   }

@@ -16,9 +16,9 @@ import { toJson, toText, tryParse } from "../../protocol/json.ts";
 import { textMessage, textOf, toolCallsOf } from "../../protocol/message.ts";
 import { abortable } from "../../runtime/abort.ts";
 import type { ChatCall, ExecutorCall, Middleware, ToolInvocation } from "../../runtime/agent/middleware.ts";
-import { parse } from "../../runtime/schema.ts";
 import { Telemetry } from "../../runtime/telemetry/telemetry.ts";
-import { editRequest, requestOf } from "./request.ts";
+import { editInput } from "./edits.ts";
+import { requestOf } from "./request.ts";
 import { restoring, standIn, tag, toError } from "./stand-in.ts";
 
 type Call = ChatCall | ToolInvocation | ExecutorCall;
@@ -96,15 +96,14 @@ export class Stopper implements Middleware {
           this.emit({ type: "call_released", id });
         });
         try {
-          await applyEdit(call, release.edit ?? {});
+          await editInput(call, release.edit ?? {});
         } catch (refusal) {
           problem = toFailure(refusal).message;
           continue;
         }
         this.#isStepping ||= release.action !== "continue";
         if (release.delayMs) await sleep(release.delayMs, undefined, { signal: call.signal });
-        if (when !== "before")
-          operation.setContent(REPLAY_ATTRIBUTES.AMENDMENT, () => JSON.stringify(amendmentOf(call, release)));
+        operation.setContent(REPLAY_ATTRIBUTES.AMENDMENT, () => JSON.stringify(amendmentOf(call, when, release)));
         return release;
       }
     });
@@ -113,8 +112,11 @@ export class Stopper implements Middleware {
 
 const injected = (message: string) => ({ type: "InjectedFailure", message });
 
-function amendmentOf(call: Call, { action, fail, edit }: Release): Amendment | undefined {
-  if ("executorId" in call) return undefined;
+function amendmentOf(call: Call, when: When, { action, fail, edit }: Release): Amendment | undefined {
+  if ("executorId" in call)
+    return fail || (when === "before" && edit?.arguments !== undefined) ? { executorId: call.executorId } : undefined;
+  // The call's own span is yet to come, and will tell.
+  if (when === "before") return undefined;
   const toolCallId = "tool" in call ? call.call.id || "unknown" : undefined;
   if (fail) return { toolCallId, error: injected(fail) };
   if (action === "retry") return { toolCallId };
@@ -152,16 +154,6 @@ function detailOf(call: Call, when: When): CallDetail {
     arguments: tryParse(text) ?? text,
   }));
   return { ...identity, request: requestOf(call), result: reply && textOf(reply), toolCalls };
-}
-
-async function applyEdit(call: Call, edit: CallEdit): Promise<void> {
-  if ("messages" in call) return editRequest(call, edit);
-  if (edit.arguments === undefined) return;
-  const { name } = identityOf(call);
-  const schema = "tool" in call ? call.tool.input : call.schema;
-  const value = schema ? await parse(schema, edit.arguments, `input for "${name}"`) : edit.arguments;
-  if ("tool" in call) call.args = value;
-  else call.message = value;
 }
 
 function setResult(call: ChatCall | ToolInvocation, { result }: CallEdit): void {
