@@ -26,7 +26,7 @@ export interface FolderOptions {
 interface CatalogEvents {
   /** The list changed, or one entity in it. */
   changed: [entity?: Entity];
-  reports: [entityId: string, reports: Report[]];
+  reports: [entityId: string, reports: Report[], isEarly: boolean];
 }
 
 /** The entities, and their workers. Code loads on first use, and again whenever a file that it was made from changes. */
@@ -157,7 +157,7 @@ export class Catalog extends EventEmitter<CatalogEvents> {
     code: { file: string; source?: string; env: Record<string, string> },
   ): EntityWorker {
     const load = { type: "load", ...code, capture: this.#capture, inspectPort: this.#inspectPortOf(id) } as const;
-    const worker = new EntityWorker(channel, load, (reports) => this.emit("reports", id, reports));
+    const worker = new EntityWorker(channel, load, (...sent) => this.emit("reports", id, ...sent));
     this.#workers.add(worker);
     worker.exited.then(() => this.#workers.delete(worker));
     return worker;

@@ -2,7 +2,8 @@ import type { DebugCommand } from "../protocol/debug.ts";
 import type { EntityInfo, ToolInfo } from "../protocol/entity.ts";
 import { type Failure, Refusal } from "../protocol/failure.ts";
 import type { Job, Objection, Outcome, ToWorker } from "../protocol/worker.ts";
-import { type Channel, emptyReport, type Report, restoreOrigins, type WorkerMessage } from "../trace/report.ts";
+import { type Channel, emptyReport, type Report, type WorkerMessage } from "../trace/report.ts";
+import { ReportWire } from "../trace/report-wire.ts";
 import { LoadError, locate } from "./load-error.ts";
 
 const LOAD_LIMIT_MS = 60_000;
@@ -31,6 +32,7 @@ export class EntityWorker {
   readonly #runs = new Map<string, { ended: Promise<void>; end(): void } | undefined>();
   readonly #checks: ((objection?: Objection) => void)[] = [];
   readonly #listings: ((listing: Listing) => void)[] = [];
+  readonly #wire = new ReportWire();
   #loading?: { resolve(loaded: Loaded): void; reject(error: LoadError): void };
   /** Why the worker is ending, when that is known before it has. */
   #cause?: Failure;
@@ -41,7 +43,7 @@ export class EntityWorker {
   constructor(
     private readonly channel: Channel,
     load: Extract<ToWorker, { type: "load" }>,
-    private readonly onReports: (reports: Report[]) => void,
+    private readonly onReports: (reports: Report[], isEarly: boolean) => void,
   ) {
     this.loaded = new Promise((resolve, reject) => {
       this.#loading = { resolve, reject };
@@ -146,14 +148,14 @@ export class EntityWorker {
         break;
       case "reports":
         for (const report of message.reports) {
-          restoreOrigins(report);
+          this.#wire.restore(report);
           if (!report.outcome || !report.runId) continue;
           if (this.#isClosing && report.outcome.status === "cancelled") report.outcome = this.#endingOf(report.runId);
           this.#runs.get(report.runId)?.end();
           this.#runs.delete(report.runId);
           this.#whenIdle();
         }
-        this.onReports(message.reports);
+        this.onReports(message.reports, message.isEarly);
         break;
     }
   }
@@ -193,6 +195,6 @@ export class EntityWorker {
     const reports = [...this.#runs.keys()].map((runId) => ({ ...emptyReport(runId), outcome: this.#endingOf(runId) }));
     for (const cancel of this.#runs.values()) cancel?.end();
     this.#runs.clear();
-    if (reports.length > 0) this.onReports(reports);
+    if (reports.length > 0) this.onReports(reports, false);
   }
 }

@@ -91,6 +91,6 @@ export type FromWorker<Report> =
     }
   | /** Checks are answered in the order in which they were asked. */ { type: "checked"; objection?: Objection }
   | { type: "tools"; tools?: ToolInfo[]; error?: Failure }
-  | { type: "reports"; reports: Report[] }
+  | { type: "reports"; reports: Report[]; isEarly: boolean }
   | /** Its runs have ended, and it is calling cleanup hooks. */ { type: "cleaning" }
   | { type: "closed" };

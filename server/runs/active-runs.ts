@@ -7,6 +7,7 @@ import type { Job } from "../protocol/worker.ts";
 import type { Store } from "../store/store.ts";
 import type { Report } from "../trace/report.ts";
 import type { Feed } from "./feed.ts";
+import { ReportQueue } from "./report-queue.ts";
 import type { RunWriter } from "./run-writer.ts";
 
 export interface ActiveRun {
@@ -19,14 +20,15 @@ const SAVE_RETRY_MS = 2000;
 /** The runs that a worker is busy with. Each report from a worker goes to its run's log. */
 export class ActiveRuns {
   readonly #active = new Map<string, ActiveRun>();
+  readonly #queue = new ReportQueue((reports) => this.#commit(reports));
 
   constructor(
     catalog: Catalog,
     private readonly store: Store,
     private readonly feed: Feed,
   ) {
-    catalog.on("reports", (entityId, reports) => {
-      for (const report of reports) this.#record(entityId, report);
+    catalog.on("reports", (entityId, reports, isEarly) => {
+      for (const report of reports) this.#receive(entityId, report, isEarly);
     });
   }
 
@@ -45,15 +47,35 @@ export class ActiveRuns {
     run.worker.start(job);
   }
 
-  #record(entityId: string, report: Report): void {
-    const active = this.#active.get(report.runId ?? "");
+  #receive(entityId: string, report: Report, isEarly: boolean): void {
+    const { runId = "" } = report;
+    if (this.#queue.holdsOutcomeOf(runId)) this.#queue.flush();
+    if (this.#active.has(runId)) return void this.#queue.add(runId, report, isEarly);
     try {
-      if (active && report.outcome) this.#active.delete(active.writer.run.id);
-      if (active) active.writer.write(report);
-      else this.#recordStray(entityId, report);
+      this.#recordStray(entityId, report);
     } catch (error) {
       console.error(toFailure(error).message);
-      if (active) this.#abandon(active, error);
+    }
+  }
+
+  #commit(reports: Map<string, Report>): void {
+    const runs = [...reports].map(([runId, report]) => ({ active: this.#active.get(runId) as ActiveRun, report }));
+    let announcements: (() => void)[];
+    try {
+      announcements = this.store.transaction(() => runs.map(({ active, report }) => active.writer.stage(report)));
+    } catch (error) {
+      // The fault may be one run's alone.
+      if (runs.length > 1) for (const entry of reports) this.#commit(new Map([entry]));
+      else this.#abandon(runs[0].active, error);
+      return;
+    }
+    for (const [index, { active, report }] of runs.entries()) {
+      if (report.outcome) this.#active.delete(active.writer.run.id);
+      try {
+        announcements[index]();
+      } catch (error) {
+        console.error(error);
+      }
     }
   }
 
@@ -70,6 +92,7 @@ export class ActiveRuns {
   /** A run whose log cannot be saved must not go on. Listeners hear of it now, and the store as soon as it can. */
   #abandon({ writer, worker }: ActiveRun, cause: unknown): void {
     const { id } = writer.run;
+    console.error(toFailure(cause).message);
     this.#active.delete(id);
     worker.cancel(id);
     const outcome = { status: "failed", error: toFailure(cause) } as const;

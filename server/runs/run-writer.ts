@@ -24,42 +24,47 @@ export class RunWriter {
   }
 
   /** `alongside` joins the same transaction. */
-  write(report: Partial<Report>, alongside?: () => void, at = Date.now()): void {
+  write(report: Partial<Report>, alongside?: () => void, at?: number): void {
+    const announce = this.store.transaction(() => {
+      alongside?.();
+      return this.stage(Object.assign(emptyReport(this.run.id), report), at);
+    });
+    announce();
+  }
+
+  /** Writes within the caller's transaction. Nothing else changes until the caller, having committed, calls the result. */
+  stage(report: Report, at = Date.now()): () => void {
     const { store, feed } = this;
-    const full = { ...emptyReport(this.run.id), ...report };
-    const { outcome, checkpoints } = full;
-    const events: RunEvent[] = outcome ? [...full.events, { type: "run_halted", at, ...outcome }] : full.events;
+    const { outcome } = report;
+    const events: RunEvent[] = outcome ? [...report.events, { type: "run_halted", at, ...outcome }] : report.events;
     const view = applyEvents(this.view, events);
     const isTransition = this.view.seq === 0 || view.status !== this.view.status;
     const run = isTransition ? summarise(this.run, view) : this.run;
     const owner = { runId: run.id, entityId: run.entityId, conversationId: run.conversationId };
 
-    const batches = store.transaction(() => {
-      alongside?.();
-      if (isTransition) store.runs.save(run);
-      if (events.length > 0) store.runs.appendEvents(run, view.seq, events);
-      store.runs.addCheckpoints(run, checkpoints);
-      const added = store.traces.add(full, owner);
-      if (!outcome) return added;
-
-      const messages = messagesOf(view);
-      const keepsCallsOpen = outcome.status === "paused" || outcome.status === "completed";
-      const history = keepsCallsOpen ? messages : closeCalls(messages);
+    if (isTransition) store.runs.save(run);
+    if (events.length > 0) store.runs.appendEvents(run, view.seq, events);
+    store.runs.addCheckpoints(run, report.checkpoints);
+    const batches = store.traces.add(report, owner);
+    const isCutShort = outcome && outcome.status !== "paused" && outcome.status !== "completed";
+    if (outcome) {
+      const history = isCutShort ? closeCalls(messagesOf(view)) : messagesOf(view);
       store.conversations.setMessages(run.conversationId, run.id, history, { isFirstHalt: !this.#hasHalted });
-      if (keepsCallsOpen) return added;
-      const spans = this.#abandonedSpans().map((span) => closeSpan(span, outcome, at));
-      full.spans = [...full.spans, ...spans];
-      return [...added, ...store.traces.add({ spans, logs: [] }, owner)];
-    });
+    }
+    const abandoned = isCutShort ? this.#abandonedSpans().map((span) => closeSpan(span, outcome, at)) : [];
+    batches.push(...store.traces.add({ spans: abandoned, logs: [] }, owner));
 
-    const after = this.view.seq;
-    this.view = view;
-    this.run = run;
-    this.#hasHalted ||= outcome !== undefined;
-    feed.publishRows(batches);
-    feed.emit(`run:${run.id}`, { after, events, spans: full.spans });
-    if (isTransition) feed.emit("run", run);
-    feed.emit("recorded", full);
+    return () => {
+      const after = this.view.seq;
+      this.view = view;
+      this.run = run;
+      this.#hasHalted ||= outcome !== undefined;
+      if (abandoned.length > 0) report.spans = [...report.spans, ...abandoned];
+      feed.publishRows(batches);
+      feed.emit(`run:${run.id}`, { after, events, spans: report.spans });
+      if (isTransition) feed.emit("run", run);
+      feed.emit("recorded", report);
+    };
   }
 
   /** Spans that no process will end. */

@@ -1,5 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import type { JsonObject } from "../protocol/json.ts";
+import { andThen, type MaybeAsync } from "./maybe-async.ts";
 
 export type Schema<Input = unknown, Output = Input> = StandardSchemaV1<Input, Output>;
 export type InputOf<S extends Schema> = StandardSchemaV1.InferInput<S>;
@@ -21,10 +22,15 @@ const pathOf = ({ path = [] }: StandardSchemaV1.Issue): string =>
   path.map((step) => String(typeof step === "object" ? step.key : step)).join(".");
 
 /** The parsed value. Throws a ValidationError that names `what` and each field at fault. */
-export async function parse<S extends Schema>(schema: S, value: unknown, what: string): Promise<OutputOf<S>> {
-  const result = await schema["~standard"].validate(value);
-  if (!result.issues) return result.value;
-  throw invalid(result.issues, what);
+export const parse = async <S extends Schema>(schema: S, value: unknown, what: string): Promise<OutputOf<S>> =>
+  parseSoon(schema, value, what);
+
+/** As `parse`, without a promise unless the schema makes one. */
+export function parseSoon<S extends Schema>(schema: S, value: unknown, what: string): MaybeAsync<OutputOf<S>> {
+  return andThen(schema["~standard"].validate(value), (result) => {
+    if (result.issues) throw invalid(result.issues, what);
+    return result.value;
+  });
 }
 
 export const describeIssues = (issues: readonly StandardSchemaV1.Issue[]): string =>

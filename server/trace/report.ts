@@ -33,22 +33,8 @@ export const emptyReport = (runId?: string): Report => ({
   measurements: [],
 });
 
-/** For the way to the server: an origin is larger than most records, so only a change of origin is sent. */
-export function omitRepeatedOrigins({ spans, logs }: Report): void {
-  let last: Origin | undefined;
-  for (const record of [...spans, ...logs] as { origin?: Origin }[]) {
-    if (record.origin === last) record.origin = undefined;
-    else last = record.origin;
-  }
-}
-
-export function restoreOrigins({ spans, logs }: Report): void {
-  let last: Origin | undefined;
-  for (const record of [...spans, ...logs] as { origin?: Origin }[]) {
-    record.origin ??= last;
-    last = record.origin;
-  }
-}
+/** How long what happens is gathered for one report. Less than a frame: each costs a system call and a commit. */
+export const GATHER_MS = 8;
 
 export type WorkerMessage = FromWorker<Report>;
 

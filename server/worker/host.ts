@@ -34,7 +34,7 @@ export class Host {
     capture?: CaptureOptions,
     alsoTo?: SpanProcessor,
   ) {
-    this.outbox = new Outbox((reports) => send({ type: "reports", reports }));
+    this.outbox = new Outbox(send);
     stopDefaultUpload();
     if (!capture) return;
     this.#carryContexts();

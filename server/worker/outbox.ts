@@ -1,19 +1,18 @@
 import { appendEvent, type RunEvent } from "../protocol/events.ts";
 import type { Outcome } from "../protocol/worker.ts";
-import { emptyReport, omitRepeatedOrigins, type Report } from "../trace/report.ts";
-
-/** Less than a frame. Each message costs both processes a system call and the server a commit. */
-const GATHER_MS = 8;
+import { emptyReport, GATHER_MS, type Report, type WorkerMessage } from "../trace/report.ts";
+import { ReportWire } from "../trace/report-wire.ts";
 
 /** Gathers what happens within a few milliseconds into one message, with a report per run. */
 export class Outbox {
   /** Called before each send, to add what is gathered elsewhere. */
   beforeFlush?: () => void;
   readonly #reports = new Map<string | undefined, Report>();
+  readonly #wire = new ReportWire();
   #timer?: NodeJS.Timeout;
   #isUrgent = false;
 
-  constructor(private readonly send: (reports: Report[]) => void) {}
+  constructor(private readonly send: (message: WorkerMessage) => void) {}
 
   /** The run's next report, which is now sure to be sent. */
   for(runId: string | undefined): Report {
@@ -37,14 +36,15 @@ export class Outbox {
     this.#isUrgent = true;
   }
 
-  flush(): void {
+  /** `isEarly` says that this is only a precaution, and that nobody needs the reports yet. */
+  flush(isEarly = false): void {
     this.beforeFlush?.();
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.#isUrgent = false;
     const reports = [...this.#reports.values()];
     this.#reports.clear();
-    for (const report of reports) omitRepeatedOrigins(report);
-    if (reports.length > 0) this.send(reports);
+    for (const report of reports) this.#wire.shorten(report);
+    if (reports.length > 0) this.send({ type: "reports", reports, isEarly });
   }
 }

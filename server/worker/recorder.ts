@@ -83,7 +83,8 @@ export class Recorder implements Panel, SpanProcessor {
     this.#runIds.set(span, jobOf(parent)?.runId);
     this.onEnd(span);
     // A tool may block the event loop, and should be seen while it does.
-    if (span.attributes["gen_ai.operation.name"] === "execute_tool" && !isStoodIn(span.attributes)) this.outbox.flush();
+    if (span.attributes["gen_ai.operation.name"] === "execute_tool" && !isStoodIn(span.attributes))
+      this.outbox.flush(true);
   }
 
   onEnd(span: ReadableSpan): void {
@@ -128,11 +129,14 @@ export class Recorder implements Panel, SpanProcessor {
     return { emit: (record) => this.#addLog(record, this.#originOf(scope)), enabled: () => true };
   }
 
-  #addLog({ context: at = context.active(), ...record }: PanelLogRecord, origin: Origin): void {
+  #addLog(record: PanelLogRecord, origin: Origin): void {
+    const at = record.context ?? context.active();
     const span = trace.getSpan(at);
+    const ids = span?.spanContext();
+    const job = jobOf(at);
     const log: LogRecord = {
-      traceId: span?.spanContext().traceId ?? jobOf(at)?.trace?.traceId,
-      spanId: span?.spanContext().spanId,
+      traceId: ids?.traceId ?? job?.trace?.traceId,
+      spanId: ids?.spanId,
       timeNs: hrToNanos(Array.isArray(record.timestamp) ? (record.timestamp as HrTime) : toHrTime(nowMs())),
       severity: record.severityNumber ?? 0,
       eventName: record.eventName,
@@ -141,7 +145,7 @@ export class Recorder implements Panel, SpanProcessor {
       attributes: (record.attributes ?? {}) as Attributes,
       origin,
     };
-    const report = this.outbox.for(jobOf(at)?.runId);
+    const report = this.outbox.for(job?.runId);
     const attributes = (span as Partial<ReadableSpan> | undefined)?.attributes ?? {};
     const isRepeat =
       log.eventName?.startsWith("gen_ai.") &&

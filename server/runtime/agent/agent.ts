@@ -5,7 +5,7 @@ import type { AgentEvent } from "../../protocol/events.ts";
 import { openCalls } from "../../protocol/history.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { type Message, type Part, textMessage } from "../../protocol/message.ts";
-import { abortable, withOwnSignal } from "../abort.ts";
+import { untilAborted, withOwnSignal } from "../abort.ts";
 import { KIND, nextStepId } from "../entity.ts";
 import { OFFLINE_PROVIDER } from "../models/offline.ts";
 import { identify } from "../models/providers.ts";
@@ -158,7 +158,7 @@ export class Agent<Output extends Schema = Schema> {
     const request = { model, instructions, messages, settings, outputSchema: this.#outputSchema };
     await invocation.run(
       async () => {
-        const tools = await abortable(scope.signal, () => resolveTools(this.name, entries));
+        const tools = await untilAborted(scope.signal, () => resolveTools(this.name, entries));
         const definitions = tools.map(definitionOf);
         if (tools.length > 0) {
           const text = JSON.stringify(definitions.map((tool) => ({ type: "function", ...tool })));

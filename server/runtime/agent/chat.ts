@@ -6,9 +6,9 @@ import { toFailure } from "../../protocol/failure.ts";
 import { toolCallsOf } from "../../protocol/message.ts";
 import { eventsOf } from "../../protocol/run-view.ts";
 import { abortable } from "../abort.ts";
-import { toCallOptions } from "../models/call-options.ts";
 import type { ModelReply, ModelRequest } from "../models/model.ts";
-import { endpointOf, identify, resolveModel } from "../models/providers.ts";
+import { PromptWriter } from "../models/prompt-writer.ts";
+import { connect, identify } from "../models/providers.ts";
 import { readReply } from "../models/read-reply.ts";
 import { withRetries } from "../models/retry.ts";
 import { CHAT_DURATION, TIME_TO_FIRST_CHUNK, TOKEN_USAGE } from "../telemetry/instruments.ts";
@@ -20,12 +20,18 @@ import { type ChatCall, runHooks } from "./middleware.ts";
 import type { RunScope } from "./scope.ts";
 
 /** One request to the model, through the middleware. */
-export async function chat(scope: RunScope, request: ModelRequest): Promise<ModelReply> {
+export async function chat(scope: RunScope, request: ModelRequest, prompts: PromptWriter): Promise<ModelReply> {
   const { agentName, signal, emit } = scope;
+  if (!scope.middleware.some((entry) => entry.chat)) {
+    const reply = await requestReply(scope, request, prompts, emit);
+    reply.message.author = agentName;
+    return reply;
+  }
   const call: ChatCall = { ...request, agentName, signal };
   let hasStreamed = false;
   await runHooks(scope.middleware, "chat", call, async () => {
-    call.result = await requestReply(scope, call, (event) => {
+    // A user's hook may change a message in place.
+    call.result = await requestReply(scope, call, hasUsersHook(scope) ? new PromptWriter() : prompts, (event) => {
       hasStreamed = true;
       emit(event);
     });
@@ -37,9 +43,15 @@ export async function chat(scope: RunScope, request: ModelRequest): Promise<Mode
   return { finishReason: toolCallsOf(message).length > 0 ? "tool_call" : "stop", usage: {}, ...call.result, message };
 }
 
-async function requestReply(
+function hasUsersHook({ middleware, invocation }: RunScope): boolean {
+  const debuggers = addAmbient([], invocation.context);
+  return middleware.some((entry) => entry.chat && !debuggers.includes(entry));
+}
+
+function requestReply(
   scope: RunScope,
-  request: ChatCall,
+  request: ModelRequest & Pick<ChatCall, "attributes">,
+  prompts: PromptWriter,
   emit: (event: AgentEvent) => void,
 ): Promise<ModelReply> {
   const { signal, invocation } = scope;
@@ -52,29 +64,27 @@ async function requestReply(
   const operation = invocation.telemetry.start(`chat ${id || "unknown"}`, {
     parent: invocation.context,
     kind: SpanKind.CLIENT,
-    attributes: {
-      ...request.attributes,
-      ...base,
-      ...settingsAttributes(request.settings),
+    attributes: Object.assign({}, request.attributes, base, settingsAttributes(request.settings), {
       "gen_ai.request.stream": true,
       "gen_ai.conversation.id": scope.conversationId,
-    },
+    }),
   });
   const recorder = new MessageRecorder(operation, "chat", providerName(provider), scope.options.telemetry);
-  recorder.input(request.instructions, request.messages);
+  recorder.input(request.instructions, request.messages, prompts);
 
   const reply: ModelReply = { message: { role: "assistant", parts: [] }, finishReason: "error", usage: {} };
   let firstChunkSeconds: number | undefined;
 
-  async function stream(): Promise<void> {
-    const model = await resolveModel(request.model);
-    const endpoint = endpointOf(model);
-    if (endpoint) {
-      base["server.address"] = endpoint.hostname;
-      base["server.port"] = Number(endpoint.port || (endpoint.protocol === "https:" ? 443 : 80));
+  /** What is learned on the way. */
+  const learned: Attributes = {};
+
+  async function stream(): Promise<ModelReply> {
+    const connection = await connect(request.model);
+    if (connection.endpoint) {
+      learned["server.address"] = connection.endpoint.host;
+      learned["server.port"] = connection.endpoint.port;
     }
-    const options = toCallOptions(request, model, signal);
-    const response = await withRetries(() => model.doStream(options as never), {
+    const parts = await withRetries(() => connection.send(request, signal, prompts), {
       maxRetries: request.settings.maxRetries ?? 2,
       signal,
       onRetry(error, waitMs) {
@@ -86,7 +96,7 @@ async function requestReply(
         });
       },
     });
-    await readReply(response.stream, reply, (event) => {
+    await readReply(parts, reply, (event) => {
       if (firstChunkSeconds === undefined) {
         firstChunkSeconds = operation.elapsedSeconds;
         operation.span.setAttribute("gen_ai.response.time_to_first_chunk", firstChunkSeconds);
@@ -95,52 +105,40 @@ async function requestReply(
       emit(event);
     });
     scope.emit({ type: "usage", usage: reply.usage });
+    return reply;
   }
 
-  await operation.run(
-    () =>
-      abortable(signal, stream).catch((error) => {
-        if (!signal.aborted) recordError(operation, error);
-        throw error;
-      }),
-    () => {
-      if (reply.responseModel) base["gen_ai.response.model"] = reply.responseModel;
-      if (reply.responseModel && !id) operation.span.updateName(`chat ${reply.responseModel}`);
+  return operation.run(
+    () => abortable(signal, stream),
+    (thrown) => {
+      const { span, telemetry } = operation;
+      if (thrown && !signal.aborted) recordError(operation, thrown.error);
+      if (reply.responseModel) learned["gen_ai.response.model"] = reply.responseModel;
+      if (reply.responseModel && !id) span.updateName(`chat ${reply.responseModel}`);
       if (reply.message.parts.length > 0) recorder.output([reply.message], reply.finishReason);
-      if (operation.telemetry.panel) recordForReplay(operation, scope, request, reply);
-      recordOutcome(operation, base, reply);
-      if (!isStoodIn(request.attributes)) measure(operation, base, reply, firstChunkSeconds);
+      if (telemetry.panel) recordForReplay(operation, scope, request, reply);
+      span.setAttributes(learned).setAttributes(usageAttributes(reply.usage));
+      span.setAttributes({
+        "gen_ai.response.id": reply.responseId,
+        "gen_ai.response.finish_reasons": [reply.finishReason],
+      });
+      if (telemetry.takesMetrics && !isStoodIn(request.attributes))
+        measure(operation, { ...base, ...learned }, reply, firstChunkSeconds);
     },
   );
-  return reply;
 }
 
 /** What a replay needs, and neither this span nor the agent's holds. */
-function recordForReplay(
-  operation: Operation,
-  { middleware }: RunScope,
-  request: ModelRequest,
-  reply: ModelReply,
-): void {
+function recordForReplay(operation: Operation, scope: RunScope, request: ModelRequest, reply: ModelReply): void {
   const providerData = reply.message.parts.map((part) => ("providerData" in part && part.providerData) || null);
   if (providerData.some(Boolean))
     operation.setContent(REPLAY_ATTRIBUTES.PROVIDER_DATA, () => JSON.stringify(providerData));
   operation.setContent(REPLAY_ATTRIBUTES.OUTPUT_SCHEMA, () => JSON.stringify(request.outputSchema));
   // Only a user's hook can make the tools differ from the agent's.
-  const debuggers = addAmbient([], operation.context);
-  if (!middleware.some((entry) => entry.chat && !debuggers.includes(entry))) return;
+  if (!hasUsersHook(scope)) return;
   operation.setContent("gen_ai.tool.definitions", () =>
     JSON.stringify(request.tools.map((tool) => ({ type: "function", ...tool }))),
   );
-}
-
-function recordOutcome(operation: Operation, base: Attributes, reply: ModelReply): void {
-  operation.span.setAttributes({
-    ...base,
-    ...usageAttributes(reply.usage),
-    "gen_ai.response.id": reply.responseId,
-    "gen_ai.response.finish_reasons": [reply.finishReason],
-  });
 }
 
 function measure(operation: Operation, base: Attributes, reply: ModelReply, firstChunkSeconds?: number): void {

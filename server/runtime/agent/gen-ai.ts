@@ -6,6 +6,7 @@ import type { Message, Part } from "../../protocol/message.ts";
 import { type RecordedMessage, SETTING_ATTRIBUTES, type SettingName } from "../../protocol/recording.ts";
 import type { Usage } from "../../protocol/usage.ts";
 import type { FinishReason, ModelSettings } from "../models/model.ts";
+import { type MessageFormat, PromptWriter } from "../models/prompt-writer.ts";
 import { nowMs, toHrTime } from "../telemetry/clock.ts";
 import type { Operation } from "../telemetry/operation.ts";
 import type { AgentTelemetryOptions } from "./options.ts";
@@ -65,6 +66,8 @@ function toGenAiPart(part: Part): JsonObject {
 
 export const toGenAiMessage = ({ role, parts }: Message): RecordedMessage => ({ role, parts: parts.map(toGenAiPart) });
 
+const toGenAiMessages: MessageFormat = (messages) => messages.map(toGenAiMessage);
+
 /** Writes a span's messages where the options want them: on the span, in log records, or both. */
 export class MessageRecorder {
   readonly #onSpan: boolean;
@@ -82,11 +85,11 @@ export class MessageRecorder {
     this.#inLogs = capturesContent && contentOn.includes("logs") && (isSensitive || !contentOn.includes("chat"));
   }
 
-  input(instructions: string | undefined, messages: readonly Message[]): void {
+  input(instructions: string | undefined, messages: readonly Message[], prompts = new PromptWriter()): void {
     const system = instructions ? [{ type: "text", content: instructions }] : undefined;
     if (this.#onSpan) {
       this.operation.setContent("gen_ai.system_instructions", () => system && JSON.stringify(system));
-      this.operation.setContent("gen_ai.input.messages", () => JSON.stringify(messages.map(toGenAiMessage)));
+      this.operation.setContent("gen_ai.input.messages", () => `[${prompts.write(messages, toGenAiMessages)}]`);
     }
     if (!this.#inLogs) return;
     const bodies = messages.map(toGenAiMessage);
@@ -99,8 +102,9 @@ export class MessageRecorder {
     if (this.#inLogs) this.#log(bodies, () => "gen_ai.choice");
     const last = bodies.at(-1);
     if (!this.#onSpan || !last) return;
+    const closing = { role: last.role, parts: last.parts, finish_reason: finishReason };
     this.operation.setContent("gen_ai.output.messages", () =>
-      JSON.stringify([...bodies.slice(0, -1), { ...last, finish_reason: finishReason }]),
+      JSON.stringify(bodies.with(-1, closing as RecordedMessage)),
     );
   }
 

@@ -5,6 +5,7 @@ import { type Message, type ToolCall, textMessage, textOf, toolCallsOf } from ".
 import { eventsOf } from "../../protocol/run-view.ts";
 import { addUsage, type Usage } from "../../protocol/usage.ts";
 import type { FinishReason, ModelRequest } from "../models/model.ts";
+import { PromptWriter } from "../models/prompt-writer.ts";
 import { chat } from "./chat.ts";
 import { Limits } from "./limits.ts";
 import { runRound } from "./round.ts";
@@ -42,6 +43,10 @@ export async function runLoop(
     if (role === "tool") limits.restoreRound(parts.filter((part) => part.type === "tool_result"));
   }
 
+  const prompts = new PromptWriter();
+  let prompt: Message[] = [];
+  /** How many of the turn's messages are in the prompt. */
+  let prompted: number | undefined;
   let calls = openCalls(request.messages);
   // An answer is for one call. A later call must not pass on it, even under the same id.
   for (let decisions = answers; ; decisions = {}) {
@@ -59,11 +64,12 @@ export async function runLoop(
     const asked = request.settings.toolChoice;
     const toolChoice = limit || asked === "none" ? "none" : limits.rounds === 0 ? asked : undefined;
     if (limit) reportLimit(scope, limit);
-    const reply = await chat(scope, {
-      ...request,
-      messages: closeCalls([...request.messages, ...turn.messages]),
-      settings: { ...request.settings, toolChoice },
-    });
+    // Later rounds add whole exchanges, so the earlier messages stay the same objects.
+    const added = prompted === undefined ? [...request.messages, ...turn.messages] : turn.messages.slice(prompted);
+    prompt = prompt.concat(closeCalls(added));
+    prompted = turn.messages.length;
+    const next: ModelRequest = { ...request, messages: [...prompt], settings: { ...request.settings, toolChoice } };
+    const reply = await chat(scope, next, prompts);
     turn.usage = addUsage(turn.usage, reply.usage);
     turn.finishReason = reply.finishReason;
     const cut = CUT_SHORT[reply.finishReason];

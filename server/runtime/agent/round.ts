@@ -2,9 +2,10 @@ import type { HumanRequest } from "../../protocol/events.ts";
 import { errorResult, REJECTED } from "../../protocol/history.ts";
 import type { ToolCall, ToolResult } from "../../protocol/message.ts";
 import { abortable } from "../abort.ts";
+import { andThen, type MaybeAsync, mapAll } from "../maybe-async.ts";
 import type { Limits } from "./limits.ts";
 import type { RunScope } from "./scope.ts";
-import { executeCall, type ValidCall, validateCall } from "./tool-call.ts";
+import { type Execution, executeCall, type ValidCall, validateCall } from "./tool-call.ts";
 
 export type Round =
   | { kind: "ran"; results: ToolResult[]; endsRun: boolean }
@@ -21,7 +22,7 @@ export async function runRound(
   answers: Record<string, boolean>,
   limits: Limits,
 ): Promise<Round> {
-  const checked = await Promise.all(calls.map((call) => validateCall(scope, call)));
+  const checked = await mapAll(calls, (call) => validateCall(scope, call));
   const valid = checked.filter((entry) => "tool" in entry);
 
   const forCaller = valid.filter(({ tool }) => !tool.execute).map(({ call }) => call);
@@ -30,26 +31,28 @@ export async function runRound(
   const requests: HumanRequest[] = [];
   for (const entry of valid) {
     const { call } = entry;
-    if (typeof answers[call.id] !== "boolean" && (await abortable(scope.signal, () => needsApproval(entry)))) {
+    if (!entry.tool.needsApproval || typeof answers[call.id] === "boolean") continue;
+    if (await abortable(scope.signal, () => needsApproval(entry)))
       requests.push({ kind: "approval", id: call.id, call, author: scope.agentName });
-    }
   }
   if (requests.length > 0) return { kind: "needsApproval", requests };
 
   let endsRun = false;
-  async function settle(entry: ValidCall | ToolResult): Promise<ToolResult> {
-    if (!("tool" in entry)) return entry;
-    if (answers[entry.call.id] === false) return errorResult(entry.call, REJECTED);
-    if (!limits.admit(entry.tool)) return errorResult(entry.call, "This tool has reached its limit for this run.");
-    const outcome = await executeCall(scope, entry);
-    endsRun ||= outcome.endsRun;
-    return outcome.result;
+  function refusalOf({ call, tool }: ValidCall): ToolResult | undefined {
+    if (answers[call.id] === false) return errorResult(call, REJECTED);
+    return limits.admit(tool) ? undefined : errorResult(call, "This tool has reached its limit for this run.");
   }
-  const results = await Promise.all(
-    checked.map(async (entry) => {
-      const result = await settle(entry);
-      scope.emit(result);
-      return result;
+  function settle(entry: ValidCall | ToolResult): MaybeAsync<Execution> {
+    if (!("tool" in entry)) return { result: entry, endsRun: false };
+    const result = refusalOf(entry);
+    return result ? { result, endsRun: false } : executeCall(scope, entry);
+  }
+  scope.signal.throwIfAborted();
+  const results = await mapAll(checked, (entry) =>
+    andThen(settle(entry), (execution) => {
+      endsRun ||= execution.endsRun;
+      scope.emit(execution.result);
+      return execution.result;
     }),
   );
   return { kind: "ran", results, endsRun };

@@ -1,4 +1,5 @@
 import { shared } from "../entity.ts";
+import { andThen, type MaybeAsync, mapAll } from "../maybe-async.ts";
 import type { Tool } from "./tool.ts";
 
 /** Tools that are known only at run time, such as those of an MCP server. */
@@ -21,8 +22,13 @@ export function checkToolNames(agentName: string, tools: Tool[]): void {
   if (repeated) throw new TypeError(`The agent "${agentName}" has two tools named "${repeated}". Rename one.`);
 }
 
-export async function resolveTools(agentName: string, entries: readonly (Tool | ToolSource)[]): Promise<Tool[]> {
-  const listed = await Promise.all(entries.map((entry) => (isSource(entry) ? entry.listTools() : [entry])));
-  checkToolNames(agentName, listed.flat());
-  return listed.flat();
+export function resolveTools(agentName: string, entries: readonly (Tool | ToolSource)[]): MaybeAsync<Tool[]> {
+  return andThen(
+    mapAll(entries, (entry) => (isSource(entry) ? entry.listTools() : [entry])),
+    (listed) => {
+      const tools = listed.flat();
+      checkToolNames(agentName, tools);
+      return tools;
+    },
+  );
 }

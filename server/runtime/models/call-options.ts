@@ -5,15 +5,11 @@ import { attachedText } from "./attachments.ts";
 import type { LanguageModel, ModelRequest } from "./model.ts";
 
 /** Our request in the AI SDK's terms. Specs V3 and V4 differ, for us, only in how a file's data is wrapped. */
-export function toCallOptions(
-  request: ModelRequest,
-  model: LanguageModel,
-  signal: AbortSignal,
-): LanguageModelV3CallOptions {
+export function toCallOptions(request: ModelRequest, model: LanguageModel): LanguageModelV3CallOptions {
   const { toolChoice, maxRetries, ...settings } = request.settings;
   const prompt = request.messages.map((message) => toPromptMessage(message, model.specificationVersion));
   if (request.instructions) prompt.unshift({ role: "system", content: request.instructions });
-  const options: LanguageModelV3CallOptions = { ...settings, prompt, abortSignal: signal };
+  const options: LanguageModelV3CallOptions = { ...settings, prompt };
 
   if (request.tools.length > 0) {
     options.tools = request.tools.map(({ parameters, ...tool }) => ({

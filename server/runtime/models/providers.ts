@@ -1,17 +1,16 @@
+import { andThen, type MaybeAsync } from "../maybe-async.ts";
 import { azureModel } from "./azure.ts";
 import { ConfigurationError, requireVariable } from "./configuration.ts";
+import { type Connection, connectTo, isConnection } from "./connection.ts";
 import type { LanguageModel, Model } from "./model.ts";
 
-let loadingChatCompletions: Promise<typeof import("./chat-completions/model.ts")> | undefined;
+let loaded: typeof import("./chat-completions/model.ts") | undefined;
 
-export async function chatCompletions(
-  name: string,
-  baseURL: string,
-  id: string,
-  apiKey?: string,
-): Promise<LanguageModel> {
-  loadingChatCompletions ??= import("./chat-completions/model.ts");
-  return (await loadingChatCompletions).chatCompletionsModel(name, baseURL, id, apiKey);
+export function chatCompletions(name: string, baseURL: string, id: string, apiKey?: string): MaybeAsync<Connection> {
+  return andThen(loaded ?? import("./chat-completions/model.ts"), (module) => {
+    loaded = module;
+    return module.chatCompletionsModel(name, baseURL, id, apiKey);
+  });
 }
 
 /** Ollama's own variable may lack the scheme and the port. */
@@ -21,7 +20,7 @@ function ollamaUrl(host = process.env.OLLAMA_HOST || "127.0.0.1"): string {
 }
 
 // Each provider's code loads when it is first named.
-const PROVIDERS = new Map<string, (id: string) => Promise<LanguageModel>>([
+const PROVIDERS = new Map<string, (id: string) => MaybeAsync<LanguageModel | Connection>>([
   [
     "openai",
     async (id) => {
@@ -40,7 +39,7 @@ const PROVIDERS = new Map<string, (id: string) => Promise<LanguageModel>>([
   ["ollama", (id) => chatCompletions("ollama", ollamaUrl(), id)],
   [
     "openai-compatible",
-    async (id) => {
+    (id) => {
       const baseURL = requireVariable(`openai-compatible/${id}`, "OPENAI_BASE_URL");
       return chatCompletions("openai-compatible", baseURL, id, process.env.OPENAI_API_KEY || undefined);
     },
@@ -50,32 +49,23 @@ const PROVIDERS = new Map<string, (id: string) => Promise<LanguageModel>>([
 /** The provider and the model's id. Throws on anything that could never be a model. */
 export function identify(model: Model): { provider: string; id: string } {
   if (typeof model !== "string") {
-    if (model?.specificationVersion === "v3" || model?.specificationVersion === "v4") {
+    const spec = (model as Partial<LanguageModel> | undefined)?.specificationVersion;
+    if (spec === "v3" || spec === "v4" || isConnection(model))
       return { provider: model.provider.split(".")[0], id: model.modelId };
-    }
-    const found = model?.specificationVersion ? `a model of spec ${model.specificationVersion}` : String(model);
+    const found = spec ? `a model of spec ${spec}` : String(model);
     throw new ConfigurationError(`Expected "provider/model" or an AI SDK model of spec v3 or v4, but got ${found}.`);
   }
-  const [provider, ...rest] = model.split("/");
-  const id = rest.join("/");
+  const slash = model.indexOf("/");
+  const provider = model.slice(0, Math.max(0, slash));
+  const id = model.slice(slash + 1);
   if (PROVIDERS.has(provider) && id) return { provider, id };
   const forms = [...PROVIDERS.keys()].map((name) => `${name}/…`).join(", ");
   throw new ConfigurationError(`"${model}" is not a model. Use one of ${forms}, or an AI SDK model object.`);
 }
 
 /** Reads the environment on each call, so a missing key fails the run that needs it and nothing earlier. */
-export async function resolveModel(model: Model): Promise<LanguageModel> {
+export function connect(model: Model): MaybeAsync<Connection> {
   const { provider, id } = identify(model);
-  const create = PROVIDERS.get(provider);
-  return typeof model === "string" && create ? create(id) : (model as LanguageModel);
-}
-
-/** Where the model is served. The spec has no field for it, so this reads what the official providers keep. */
-export function endpointOf(model: LanguageModel): URL | undefined {
-  const { config } = model as { config?: { baseURL?: string; url?: (options: object) => string } };
-  try {
-    return new URL(config?.baseURL ?? config?.url?.({ path: "", modelId: model.modelId }) ?? "");
-  } catch {
-    return undefined;
-  }
+  const found = typeof model === "string" ? PROVIDERS.get(provider)?.(id) : model;
+  return andThen(found, (own) => (isConnection(own) ? own : connectTo(own as LanguageModel)));
 }

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
+import type { LanguageModelV3Usage } from "@ai-sdk/provider";
 import type { AgentEvent } from "../../protocol/events.ts";
 import { toFailure } from "../../protocol/failure.ts";
 import type { FilePart, ProviderData, ReasoningPart, TextPart, ToolCall } from "../../protocol/message.ts";
 import type { Usage } from "../../protocol/usage.ts";
+import type { ReplyStream } from "./connection.ts";
 import type { FinishReason, ModelReply } from "./model.ts";
 
 const FINISH_REASONS: Record<string, FinishReason> = {
@@ -19,7 +20,7 @@ export class ModelError extends Error {
 
 /** Reads a provider's stream into `reply`, which therefore keeps what arrived before a failure. */
 export async function readReply(
-  stream: ReadableStream<unknown> | AsyncIterable<unknown>,
+  stream: ReplyStream,
   reply: ModelReply,
   emit: (event: AgentEvent) => void,
 ): Promise<void> {
@@ -46,7 +47,7 @@ export async function readReply(
     emit(part);
   }
 
-  for await (const chunk of stream as AsyncIterable<LanguageModelV3StreamPart>) {
+  await stream((chunk) => {
     switch (chunk.type) {
       case "text-delta":
         extend("text", chunk.id, chunk.delta, chunk.providerMetadata);
@@ -85,7 +86,7 @@ export async function readReply(
       case "error":
         throw chunk.error instanceof Error ? chunk.error : new ModelError(toFailure(chunk.error).message);
     }
-  }
+  });
   reply.message.parts = parts.filter((part) => part.type !== "text" || part.text);
   if (!isFinished) throw new ModelError("The model's stream ended before its reply was complete.");
   if (reply.finishReason === "error") throw new ModelError("The provider reported an error and gave no cause.");

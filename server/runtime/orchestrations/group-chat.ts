@@ -1,9 +1,9 @@
 import type { Message } from "../../protocol/message.ts";
+import type { MaybeAsync } from "../maybe-async.ts";
 import type { AgentLike } from "../workflow/agent-executor.ts";
 import { chatMessages } from "../workflow/conversation.ts";
 import { defineExecutor, type ExecutorContext, idOf, type StepRef } from "../workflow/executor.ts";
 import { WorkflowBuildError } from "../workflow/graph.ts";
-import type { MaybeAsync } from "../workflow/maybe-async.ts";
 import {
   checkParticipants,
   consult,

@@ -2,12 +2,12 @@
 import type { AgentEvent } from "../../protocol/events.ts";
 import { isObject, type JsonObject, tryParse } from "../../protocol/json.ts";
 import type { Message } from "../../protocol/message.ts";
+import type { MaybeAsync } from "../maybe-async.ts";
 import type { AgentExecutorOptions, AgentLike } from "../workflow/agent-executor.ts";
 import { WorkflowBuilder, type WorkflowOptions } from "../workflow/builder.ts";
 import { asHeardBy, type ChatInput, chatMessages } from "../workflow/conversation.ts";
 import { type Executor, type ExecutorContext, executor, idOf } from "../workflow/executor.ts";
 import { WorkflowBuildError } from "../workflow/graph.ts";
-import type { MaybeAsync } from "../workflow/maybe-async.ts";
 import { type Step, toExecutor } from "../workflow/step.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 

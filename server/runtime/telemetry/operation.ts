@@ -61,9 +61,8 @@ export class Operation {
       body,
       timestamp: toHrTime(nowMs()),
       context: this.context,
-      ...extra,
     };
-    logger?.emit(record);
+    logger?.emit(extra ? Object.assign(record, extra) : record);
   }
 
   /** The error's text where content is recorded, else its type. */
@@ -94,15 +93,17 @@ export class Operation {
     this.#hasEnded = true;
   }
 
-  /** Does the work with this span active, then ends it. `beforeEnd` runs after a failure too. */
-  async run<T>(work: () => T | Promise<T>, beforeEnd?: () => void): Promise<T> {
+  /** Does the work with this span active, then ends it. `beforeEnd` runs after a failure too, and is told of it. */
+  async run<T>(work: () => T | Promise<T>, beforeEnd?: (thrown?: { error: unknown }) => void): Promise<T> {
+    let thrown: { error: unknown } | undefined;
     try {
       return await context.with(this.context, work);
     } catch (error) {
+      thrown = { error };
       this.fail(error);
       throw error;
     } finally {
-      beforeEnd?.();
+      beforeEnd?.(thrown);
       this.end();
     }
   }

@@ -2,6 +2,7 @@ import {
   type Attributes,
   type Context,
   context,
+  createNoopMeter,
   type Link,
   type Meter,
   metrics,
@@ -75,13 +76,22 @@ export class Telemetry {
     this.#tracer = isEnabled ? (this.panel?.tracerProvider ?? trace).getTracer(source, VERSION) : NO_TRACER;
     if (!isEnabled) return;
     this.logger = (this.panel?.loggerProvider ?? logs).getLogger(source, VERSION);
-    this.#meter = metrics.getMeter(source, VERSION);
+    const meter = metrics.getMeter(source, VERSION);
+    if (meter !== createNoopMeter()) this.#meter = meter;
   }
 
   /** Opens a span. The caller ends it, usually through `run`. */
-  start(name: string, { parent = this.context, startMs = nowMs(), ...options }: SpanOptions = {}): Operation {
-    const span = this.#tracer.startSpan(name, { ...options, startTime: toHrTime(startMs) }, parent);
+  start(
+    name: string,
+    { parent = this.context, startMs = nowMs(), kind, attributes, links }: SpanOptions = {},
+  ): Operation {
+    const span = this.#tracer.startSpan(name, { kind, attributes, links, startTime: toHrTime(startMs) }, parent);
     return new Operation(this, span, trace.setSpan(parent, span), startMs);
+  }
+
+  /** False when nobody would hear of a measurement, so that it need not be made. */
+  get takesMetrics(): boolean {
+    return this.panel?.measure !== undefined || this.#meter !== undefined;
   }
 
   measure(instrument: InstrumentDefinition, value: number, attributes: Attributes, at: Context): void {

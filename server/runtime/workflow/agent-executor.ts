@@ -3,6 +3,7 @@ import { encode } from "../../protocol/codec.ts";
 import { type Message, textMessage } from "../../protocol/message.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { AgentResult } from "../agent/result.ts";
+import type { MaybeAsync } from "../maybe-async.ts";
 import { type OutputOf, plainSchema, type Schema } from "../schema.ts";
 import { type ChatAnswer, chatAnswer } from "./chat-answer.ts";
 import type { StepContext } from "./context.ts";
@@ -22,7 +23,6 @@ import {
   unheard,
 } from "./conversation.ts";
 import { defineExecutor, type Executor, type ExecutorContext, idOf } from "./executor.ts";
-import type { MaybeAsync } from "./maybe-async.ts";
 
 /** All that a workflow needs of an agent. */
 export type AgentLike<Output extends Schema = Schema> = Pick<Agent<Output>, "id" | "name" | "run" | "describe">;

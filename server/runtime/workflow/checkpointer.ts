@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { CHECKPOINT_VERSION, type CheckpointBody, type CheckpointReason, withBody } from "../../protocol/checkpoint.ts";
 import { toFailure } from "../../protocol/failure.ts";
 import type { SavedCheckpoint } from "../../protocol/worker.ts";
+import { andThen, attempt, type MaybeAsync } from "../maybe-async.ts";
 import { nowMs } from "../telemetry/clock.ts";
 import { toSaved } from "./envelope.ts";
-import { andThen, attempt, type MaybeAsync } from "./maybe-async.ts";
 import type { WorkflowScope } from "./scope.ts";
 
 /** Where a run puts its checkpoints. To resume by id it needs `load` too. */

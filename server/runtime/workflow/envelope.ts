@@ -17,7 +17,7 @@ export function pack(value: unknown): Pick<Envelope, "data" | "live"> {
   }
 }
 
-export const unpack = ({ data, live }: Envelope): unknown => (live ? live.value : decode(data));
+export const unpack = ({ data, live }: Pick<Envelope, "data" | "live">): unknown => (live ? live.value : decode(data));
 
 export function toSaved(envelope: Envelope): SavedMessage & Json {
   if (!envelope.live) return envelope as SavedMessage & Json;

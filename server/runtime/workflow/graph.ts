@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { type EdgeGroupType, INTERNAL_SOURCE } from "../../protocol/workflow.ts";
+import type { MaybeAsync } from "../maybe-async.ts";
 import type { Executor, StepRef, Undeclared } from "./executor.ts";
-import type { MaybeAsync } from "./maybe-async.ts";
 import type { WorkflowTelemetryOptions } from "./spans.ts";
 
 export type Condition<Message = Undeclared> = (message: Message) => MaybeAsync<unknown>;

@@ -3,12 +3,12 @@ import { decode } from "../../protocol/codec.ts";
 import { toFailure } from "../../protocol/failure.ts";
 import { stringify } from "../../protocol/json.ts";
 import { DEVUI } from "../../protocol/workflow.ts";
-import { abortable } from "../abort.ts";
+import { untilAborted } from "../abort.ts";
 import { type ExecutorCall, runHooks } from "../agent/middleware.ts";
+import { attempt, type MaybeAsync } from "../maybe-async.ts";
 import { StepContext } from "./context.ts";
 import { type Envelope, pack, unpack } from "./envelope.ts";
 import type { Executor } from "./executor.ts";
-import { attempt, handled, isPromise, type MaybeAsync } from "./maybe-async.ts";
 import { typeOfValue } from "./message-type.ts";
 import { pathOf, type WorkflowScope, warn } from "./scope.ts";
 import { EXECUTOR_DURATION, linksTo, measureDuration } from "./spans.ts";
@@ -20,13 +20,6 @@ export interface Delivery {
   message: unknown;
   /** Several after a fan-in. */
   from: Envelope[];
-}
-
-/** Does work that may be asynchronous, without letting it outlast a stop. */
-export function untilAborted<T>(signal: AbortSignal, work: () => MaybeAsync<T>): MaybeAsync<T> {
-  signal.throwIfAborted();
-  const result = handled(work());
-  return isPromise(result) ? abortable(signal, () => result as Promise<T>) : result;
 }
 
 /** One handler call, through the middleware. */
@@ -63,7 +56,7 @@ function callHandler(scope: WorkflowScope, { executor, message, from }: Delivery
 
   const { answers } = from[0];
   const handle = () => {
-    emit({ type: "executor_invoked", executorId, data: unpack({ source: "", ...pack(message) }) });
+    emit({ type: "executor_invoked", executorId, data: unpack(pack(message)) });
     return answers ? executor.onAnswer?.(message, decode(answers.data), ctx) : executor.run(message, ctx);
   };
   const close = () => {

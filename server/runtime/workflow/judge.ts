@@ -1,9 +1,9 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { andThen, type MaybeAsync } from "../maybe-async.ts";
 import { jsonSchemaOf } from "../schema.ts";
 import { type Envelope, unpack } from "./envelope.ts";
 import type { Executor } from "./executor.ts";
 import type { EdgeGroup } from "./graph.ts";
-import { andThen, type MaybeAsync } from "./maybe-async.ts";
 
 export type Issues = readonly StandardSchemaV1.Issue[];
 

@@ -1,9 +1,10 @@
 import { context } from "@opentelemetry/api";
 import { DEVUI } from "../../protocol/workflow.ts";
+import { untilAborted } from "../abort.ts";
+import { attempt, type MaybeAsync } from "../maybe-async.ts";
 import type { Envelope } from "./envelope.ts";
 import type { EdgeGroup } from "./graph.ts";
-import { type Delivery, untilAborted } from "./invoke.ts";
-import { attempt, type MaybeAsync } from "./maybe-async.ts";
+import type { Delivery } from "./invoke.ts";
 import { type Outcome, Routing } from "./routing.ts";
 import type { WorkflowScope } from "./scope.ts";
 import { DELIVERIES, linksTo, measure } from "./spans.ts";

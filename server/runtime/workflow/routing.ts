@@ -1,5 +1,6 @@
 import { toFailure } from "../../protocol/failure.ts";
 import { DEVUI, type DeliveryStatus } from "../../protocol/workflow.ts";
+import { andThen, attempt, type MaybeAsync, mapAll } from "../maybe-async.ts";
 import { describeIssues, invalid } from "../schema.ts";
 import type { Operation } from "../telemetry/operation.ts";
 import { parseAnswer } from "./answers.ts";
@@ -9,7 +10,6 @@ import { type Executor, idOf } from "./executor.ts";
 import type { Condition, EdgeGroup } from "./graph.ts";
 import type { Delivery } from "./invoke.ts";
 import { type Issues, judge, judgeInList } from "./judge.ts";
-import { andThen, attempt, type MaybeAsync, mapAll } from "./maybe-async.ts";
 import { typeOfSchema, typeOfValue } from "./message-type.ts";
 import { type WorkflowScope, warn } from "./scope.ts";
 import { linksTo } from "./spans.ts";

@@ -1,4 +1,4 @@
-import { type Attributes, INVALID_SPAN_CONTEXT, isSpanContextValid, type Link, trace } from "@opentelemetry/api";
+import { type Attributes, INVALID_SPAN_CONTEXT, type Link, trace } from "@opentelemetry/api";
 import type { SpanIds } from "../../protocol/checkpoint.ts";
 import { toFailure } from "../../protocol/failure.ts";
 import { DEVUI } from "../../protocol/workflow.ts";
@@ -59,7 +59,7 @@ export const workflowAttributes = ({ id, name, description }: Graph): Attributes
 
 export function idsOf({ span }: Operation): SpanIds | undefined {
   const { traceId, spanId, traceFlags } = span.spanContext();
-  return span.isRecording() && isSpanContextValid(span.spanContext()) ? { traceId, spanId, traceFlags } : undefined;
+  return span.isRecording() ? { traceId, spanId, traceFlags } : undefined;
 }
 
 export const linksTo = (envelopes: Envelope[]): Link[] =>
@@ -76,6 +76,7 @@ export function failWithEvent(operation: Operation, error: unknown, event: strin
 }
 
 export function measureDuration(operation: Operation, instrument: InstrumentDefinition, attributes: Attributes): void {
+  if (!operation.telemetry.takesMetrics) return;
   if (operation.errorType) attributes["error.type"] = operation.errorType;
   measure(operation, instrument, operation.elapsedSeconds, attributes);
 }
@@ -83,5 +84,5 @@ export function measureDuration(operation: Operation, instrument: InstrumentDefi
 /** A replay takes no real time, and its traffic is not the workflow's. */
 export function measure(operation: Operation, instrument: InstrumentDefinition, value: number, attributes: Attributes) {
   const { telemetry, context } = operation;
-  if (!replayIn(telemetry.context)) telemetry.measure(instrument, value, attributes, context);
+  if (telemetry.takesMetrics && !replayIn(telemetry.context)) telemetry.measure(instrument, value, attributes, context);
 }

@@ -5,12 +5,12 @@ import type { WorkflowEvent } from "../../protocol/events.ts";
 import { isObject } from "../../protocol/json.ts";
 import type { SavedCheckpoint } from "../../protocol/worker.ts";
 import { PATH_SEPARATOR } from "../../protocol/workflow.ts";
+import { andThen } from "../maybe-async.ts";
 import { jsonSchemaOf, plainSchema, type Schema } from "../schema.ts";
 import { fromCheckpoint, fromInput } from "./beginning.ts";
 import type { StepContext } from "./context.ts";
 import { type Beginning, runCycle } from "./cycle.ts";
 import { defineExecutor, type Executor, type Undeclared } from "./executor.ts";
-import { andThen } from "./maybe-async.ts";
 import type { Workflow } from "./workflow.ts";
 
 export interface SubWorkflowOptions {

@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { andThen, handled, isPromise, type MaybeAsync, mapAll } from "../maybe-async.ts";
 import type { Checkpointer } from "./checkpointer.ts";
 import { cached } from "./definition.ts";
 import type { Envelope } from "./envelope.ts";
 import { type EdgeGroup, type Graph, pushTo } from "./graph.ts";
 import { type Delivery, invoke } from "./invoke.ts";
-import { andThen, handled, isPromise, type MaybeAsync, mapAll } from "./maybe-async.ts";
 import { route } from "./route.ts";
 import type { WorkflowScope } from "./scope.ts";
 

@@ -9,7 +9,7 @@ export function adaptAgent(agent: Agent): Adapter {
   return {
     info: agent.describe(),
     telemetry: agent.options.telemetry,
-    listTools: () => resolveTools(agent.name, agent.options.tools ?? []),
+    listTools: async () => resolveTools(agent.name, agent.options.tools ?? []),
     async run({ input, history, answers, checkpoints, conversationId }, { signal, emit, saveCheckpoint }) {
       // The history holds all of an agent's state, except decisions on a round that still waits for others.
       const decisions = { ...(checkpoints?.at(-1)?.body as Decisions), ...(answers as Decisions) };

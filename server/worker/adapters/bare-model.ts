@@ -1,7 +1,7 @@
 import type { EntityInfo } from "../../protocol/entity.ts";
 import type { Job } from "../../protocol/worker.ts";
 import { Agent } from "../../runtime/agent/agent.ts";
-import type { LanguageModel } from "../../runtime/models/model.ts";
+import type { Model } from "../../runtime/models/model.ts";
 import { chatCompletions } from "../../runtime/models/providers.ts";
 import type { Adapter, JobContext } from "./adapter.ts";
 import { adaptAgent } from "./agent.ts";
@@ -26,7 +26,7 @@ export class BareModel implements Adapter {
   }
 
   /** Other servers all speak chat completions, but few of them the Responses API. */
-  async #model(id: string): Promise<LanguageModel> {
+  async #model(id: string): Promise<Model> {
     const { apiKey, baseURL } = this;
     if (baseURL && new URL(baseURL).hostname !== "api.openai.com")
       return chatCompletions("openai", baseURL, id, apiKey);

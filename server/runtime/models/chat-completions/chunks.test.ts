@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { expect, it } from "vitest";
+import { streamOf } from "../connection.ts";
 import { readReply } from "../read-reply.ts";
 import { readChunks } from "./chunks.ts";
 
@@ -25,12 +26,13 @@ async function replyOf(stream) {
 
 /** A byte at a time, so that every character and line break is split. */
 const ours = (chunks) =>
-  replyOf(
+  replyOf((take) =>
     readChunks(
       Readable.from(
         [...Buffer.from(encode(chunks))].map((byte) => Buffer.of(byte)),
         { objectMode: false },
       ),
+      take,
     ),
   );
 
@@ -40,7 +42,7 @@ async function theirs(chunks) {
     baseURL: "http://unused",
     fetch: async () => new Response(encode(chunks)),
   })("m");
-  return replyOf((await model.doStream({ prompt: [] })).stream);
+  return replyOf(streamOf((await model.doStream({ prompt: [] })).stream));
 }
 
 it.each(

@@ -1,4 +1,5 @@
-import type { IncomingMessage } from "node:http";
+import { AsyncResource } from "node:async_hooks";
+import type { Readable } from "node:stream";
 import { convertOpenAICompatibleChatUsage, mapOpenAICompatibleFinishReason } from "@ai-sdk/openai-compatible/internal";
 import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import { type StreamingToolCallDelta, StreamingToolCallTracker } from "@ai-sdk/provider-utils";
@@ -29,24 +30,38 @@ interface Chunk {
 const MAX_EVENT_CHARS = 64 * 1024 * 1024;
 
 /** Turns chat completion chunks into the AI SDK's stream parts. Text that arrives together is passed on together. */
-export async function* readChunks(response: IncomingMessage): AsyncGenerator<LanguageModelV3StreamPart> {
+export function readChunks(response: Readable, take: (part: LanguageModelV3StreamPart) => void): Promise<void> {
   const reader = new ChunkReader();
   const parser = createParser({
     maxBufferSize: MAX_EVENT_CHARS,
     onEvent: ({ data }) => data === "[DONE]" || reader.read(data),
   });
-  try {
-    for await (const text of response.setEncoding("utf8")) {
-      parser.feed(text);
-      for (const part of reader.parts.splice(0)) yield part;
+  return new Promise((resolve, reject) => {
+    function feed(text: string, isLast: boolean): void {
+      try {
+        parser.feed(text);
+        if (isLast) reader.finish();
+        for (const part of reader.parts.splice(0)) take(part);
+        if (isLast) resolve();
+      } catch (error) {
+        reject(error);
+        response.destroy();
+      }
     }
-  } catch (cause) {
-    throw new ModelError("The connection to the model broke off in the middle of its reply.", { cause });
-  }
-  // The last event may lack its blank line.
-  parser.feed("\n\n");
-  reader.finish();
-  yield* reader.parts;
+    // The socket may be an earlier run's, and its events would come in that run's context.
+    const inThisRun = new AsyncResource("reply");
+    response.setEncoding("utf8");
+    response.on("readable", () => {
+      for (let text = response.read(); text !== null; text = response.read())
+        inThisRun.runInAsyncScope(feed, undefined, text, false);
+    });
+    // The last event may lack its blank line.
+    response.on("end", () => inThisRun.runInAsyncScope(feed, undefined, "\n\n", true));
+    response.on("error", (cause) =>
+      reject(new ModelError("The connection to the model broke off in the middle of its reply.", { cause })),
+    );
+    if (response.destroyed) response.emit("error", response.errored);
+  });
 }
 
 class ChunkReader {

@@ -1,54 +1,65 @@
-import { request as http, type IncomingMessage } from "node:http";
+import { request as http, type IncomingMessage, type RequestOptions } from "node:http";
 import { request as https } from "node:https";
 import { text } from "node:stream/consumers";
+import { urlToHttpOptions } from "node:url";
 import { APICallError } from "@ai-sdk/provider";
 import { tryParse } from "../../../protocol/json.ts";
 import { VERSION } from "../../../protocol/version.ts";
+import { onAbort } from "../../abort.ts";
 
 /** Long enough for a local model to load and read a large prompt. */
 const SILENCE_LIMIT_MS = 10 * 60_000;
 
-/** The event stream that answers the request. Failures are the AI SDK's APICallError, which says what may be retried. */
-export async function post(
-  url: URL,
-  body: object,
-  apiKey: string | undefined,
-  signal?: AbortSignal,
-): Promise<IncomingMessage> {
-  const call = { url: url.origin + url.pathname, requestBodyValues: undefined };
-  const headers = {
-    "content-type": "application/json",
-    "user-agent": `agent-devui/${VERSION}`,
-    ...(apiKey && { authorization: `Bearer ${apiKey}` }),
-  };
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const request = (url.protocol === "https:" ? https : http)(
-      url,
-      { method: "POST", headers, signal, timeout: SILENCE_LIMIT_MS },
-      resolve,
-    );
-    request.on("timeout", () => request.destroy(new Error(`No data for ${SILENCE_LIMIT_MS / 1000} s`)));
-    request.on("error", (cause: NodeJS.ErrnoException) => {
-      const message = `Cannot connect to ${url.origin}: ${cause.message || cause.code}. Check that the model's server is running.`;
-      reject(signal?.aborted ? signal.reason : new APICallError({ ...call, message, cause, isRetryable: true }));
-    });
-    request.end(JSON.stringify(body));
-  });
+/** Posts JSON to one URL. Failures are the AI SDK's APICallError, which says what may be retried. */
+export class Poster {
+  readonly #options: RequestOptions;
+  readonly #call: { url: string; requestBodyValues: undefined };
 
-  const { statusCode = 0, statusMessage } = response;
-  if (statusCode < 300 && !/^(application\/json|text\/html)/.test(response.headers["content-type"] ?? ""))
-    return response;
-  const responseBody = await text(response).catch(() => "");
-  const { error } = (tryParse(responseBody) ?? {}) as { error?: string | { message?: string } };
-  const stated = typeof error === "string" ? error : error?.message;
-  const message =
-    stated ??
-    `${call.url} answered ${statusCode} ${statusMessage}, not a stream of chat completions. Check the base URL.`;
-  throw new APICallError({
-    ...call,
-    message,
-    statusCode,
-    responseBody,
-    responseHeaders: response.headers as Record<string, string>,
-  });
+  constructor(
+    private readonly url: URL,
+    apiKey: string | undefined,
+  ) {
+    const { hostname, port, path, auth } = urlToHttpOptions(url);
+    const headers = {
+      "content-type": "application/json",
+      "user-agent": `agent-devui/${VERSION}`,
+      ...(apiKey && { authorization: `Bearer ${apiKey}` }),
+    };
+    this.#options = { hostname, port, path, auth, method: "POST", headers, timeout: SILENCE_LIMIT_MS };
+    this.#call = { url: url.origin + url.pathname, requestBodyValues: undefined };
+  }
+
+  /** Resolves to the event stream that answers the request. */
+  post(body: string, signal: AbortSignal): Promise<IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const request = (this.url.protocol === "https:" ? https : http)(this.#options);
+      // The request's own `signal` option costs as much as a tenth of the call.
+      const stopListening = onAbort(signal, () => request.destroy(signal.reason));
+      request.on("close", stopListening);
+      request.on("response", (response) => {
+        const isPage = /^(application\/json|text\/html)/.test(response.headers["content-type"] ?? "");
+        if ((response.statusCode ?? 0) < 300 && !isPage) resolve(response);
+        else this.#refusal(response).then(reject);
+      });
+      request.on("timeout", () => request.destroy(new Error(`No data for ${SILENCE_LIMIT_MS / 1000} s`)));
+      request.on("error", (cause: NodeJS.ErrnoException) => {
+        const message = `Cannot connect to ${this.url.origin}: ${cause.message || cause.code}. Check that the model's server is running.`;
+        reject(signal.aborted ? signal.reason : new APICallError({ ...this.#call, message, cause, isRetryable: true }));
+      });
+      request.end(body);
+    });
+  }
+
+  async #refusal(response: IncomingMessage): Promise<APICallError> {
+    const { statusCode, statusMessage } = response;
+    const responseBody = await text(response).catch(() => "");
+    const { error } = (tryParse(responseBody) ?? {}) as { error?: string | { message?: string } | null };
+    const stated = typeof error === "string" ? error : error?.message;
+    const message =
+      stated ??
+      `${this.#call.url} answered ${statusCode} ${statusMessage}, not a stream of chat completions. Check the base URL.`;
+    const responseHeaders = response.headers as Record<string, string>;
+    return new APICallError({ ...this.#call, message, statusCode, responseBody, responseHeaders });
+  }
 }

@@ -1,5 +1,5 @@
 // Most schemas, conditions and handlers are synchronous, and a promise costs more than they do while
-// AsyncLocalStorage is on. So the engine makes one only when user code does.
+// AsyncLocalStorage is on. So the runtime makes one only when user code does.
 
 export type MaybeAsync<T> = T | Promise<T>;
 
@@ -27,11 +27,15 @@ export function attempt<T, U>(
 
 /** A rejection that comes while nobody waits for it must not end the process. */
 export function handled<T>(value: MaybeAsync<T>): MaybeAsync<T> {
-  if (isPromise(value)) value.then(undefined, () => {});
-  return value;
+  if (!isPromise(value)) return value;
+  // Query builders do their work each time that `then` is called.
+  const promise = Promise.resolve(value as Promise<T>);
+  promise.catch(() => {});
+  return promise;
 }
 
 export function mapAll<T, U>(items: readonly T[], work: (item: T) => MaybeAsync<U>): MaybeAsync<U[]> {
+  if (items.length === 1) return andThen(work(items[0]), (result) => [result]);
   const results = items.map((item) => handled(work(item)));
   return results.some(isPromise) ? Promise.all(results) : (results as U[]);
 }
