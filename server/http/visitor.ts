@@ -16,7 +16,7 @@ export const referenceOf = (runId: string): string => runId.slice(-8);
 export const loadReferenceOf = ({ id, error }: Pick<EntityDetail, "id" | "error">): string =>
   hash("sha256", JSON.stringify([id, error])).slice(0, 8);
 
-export function visitorEntity({ id, kind, name, description, status, info, error }: EntityDetail): EntityDetail {
+function visitorEntity({ id, kind, name, description, status, info, error }: EntityDetail): EntityDetail {
   const { starters, offlineModel, inputSchema } = info ?? {};
   return {
     id,
@@ -29,7 +29,7 @@ export function visitorEntity({ id, kind, name, description, status, info, error
   };
 }
 
-export function visitorRun({ id, entityId, conversationId, status, title, startedAt, haltedAt, usage }: Run): Run {
+function visitorRun({ id, entityId, conversationId, status, title, startedAt, haltedAt, usage }: Run): Run {
   return { id, entityId, conversationId, status, title, startedAt, haltedAt, usage, hadErrors: false };
 }
 
@@ -52,7 +52,7 @@ function visitorPart(part: Part): Part {
   }
 }
 
-export const visitorMessage = (message: Message): Message => ({
+const visitorMessage = (message: Message): Message => ({
   ...message,
   parts: message.role === "system" ? [] : message.parts.map(visitorPart),
 });
@@ -63,7 +63,7 @@ const visitorRequest = (request: HumanRequest): HumanRequest =>
     : { ...request, data: visitorData(request.data) };
 
 /** One event for each, so that numbering is the same in both modes. */
-export function visitorEvent(event: RunEvent, runId: string): RunEvent {
+function visitorEvent(event: RunEvent, runId: string): RunEvent {
   const error: Failure = { type: "Error", message: apology(referenceOf(runId)) };
   const { author, executorId } = event as { author?: string; executorId?: string };
   const source = { author, executorId };

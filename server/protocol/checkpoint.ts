@@ -109,6 +109,10 @@ export function mergeBodies(chain: readonly SavedCheckpoint[]): CheckpointBody {
   return { ...merged, changes: bodies.flatMap(({ changes }) => changes) };
 }
 
+/** The child as it must be once its parent is deleted. */
+export const absorbParent = (child: SavedCheckpoint, parent: SavedCheckpoint): SavedCheckpoint =>
+  withBody({ ...child, parentId: parent.parentId }, mergeBodies([parent, child]));
+
 /** The encoded values that the changes leave in an area. */
 export function foldArea<Value = Json>({ changes }: CheckpointBody, area: Area): Map<string, Value> {
   const values = new Map<string, Json>();

@@ -55,7 +55,7 @@ function partOf(item: Item): Part | undefined {
 }
 
 /** The tool results that directly follow the message at `index`. */
-export function resultsAfter(messages: readonly Message[], index: number): ToolResult[] {
+function resultsAfter(messages: readonly Message[], index: number): ToolResult[] {
   const results: ToolResult[] = [];
   for (let next = index + 1; messages[next]?.role === "tool"; next++) {
     results.push(...messages[next].parts.filter((part) => part.type === "tool_result"));

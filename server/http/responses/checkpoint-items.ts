@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { bodyOf, mergeBodies, withBody } from "../../protocol/checkpoint.ts";
+import { absorbParent, bodyOf } from "../../protocol/checkpoint.ts";
 import { Refusal } from "../../protocol/failure.ts";
 import type { Run } from "../../protocol/run.ts";
 import type { SavedCheckpoint } from "../../protocol/worker.ts";
@@ -85,11 +85,9 @@ export class CheckpointItems {
     if (run.status === "running" || (run.status === "paused" && all.at(-1)?.id === doomed.id)) {
       throw new Refusal(409, "checkpoint_in_use", "Its run still needs this checkpoint. Let the run end first.");
     }
-    const adopt = (child: SavedCheckpoint) =>
-      withBody({ ...child, parentId: doomed.parentId }, mergeBodies([doomed, child]));
     const rest = all
       .filter(({ id }) => id !== doomed.id)
-      .map((other) => (other.parentId === doomed.id ? adopt(other) : other));
+      .map((other) => (other.parentId === doomed.id ? absorbParent(other, doomed) : other));
     this.store.runs.replaceCheckpoints(run, rest);
   }
 

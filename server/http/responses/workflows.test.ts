@@ -63,6 +63,15 @@ test("a plain client answers a workflow's request, and a wrong answer uses nothi
   });
 });
 
+test("a workflow that takes a value refuses an attachment, which it would never see", async () => {
+  const content = [
+    { type: "input_text", text: "4" },
+    { type: "input_image", image_url: "data:image/png;base64,iVBORw0KGgo=" },
+  ];
+  const request = client.responses.create({ model: "asker", input: [{ role: "user", content }] });
+  await expect(request).rejects.toThrow(/400.*no attachments/);
+});
+
 test("a failing step fails its item and the response", async () => {
   expect(await client.responses.stream({ model: "asker", input: { input: -1 } }).finalResponse()).toMatchObject({
     status: "failed",

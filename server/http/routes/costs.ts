@@ -24,7 +24,7 @@ const Override = z.object({
     .nullable(),
 });
 
-export async function costOfTrace(store: Store, traceId: string): Promise<Cost> {
+async function costOfTrace(store: Store, traceId: string): Promise<Cost> {
   const tree = buildTree(store.traces.rows(traceId));
   const billed = billedSpans(tree, usageByNode(tree));
   const prices = await pricesOf(modelsOf(billed), tree.roots[0]?.row.startMs ?? 0, store.priceOverrides.all());

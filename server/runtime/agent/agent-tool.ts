@@ -1,6 +1,6 @@
 import { plainSchema } from "../schema.ts";
 import type { Agent } from "./agent.ts";
-import { type Tool, tool } from "./tool.ts";
+import { type Tool, tool, toToolName } from "./tool.ts";
 
 export interface AgentToolOptions {
   name?: string;
@@ -26,7 +26,7 @@ type Callable = Pick<Agent, "name" | "run"> & { options: Pick<Agent["options"], 
 
 export function agentTool(agent: Callable, options: AgentToolOptions = {}): Tool {
   return tool({
-    name: agent.name.replace(/[^\w-]+/g, "_").slice(0, 64),
+    name: toToolName(agent.name),
     description: agent.options.description,
     ...options,
     input: TASK,

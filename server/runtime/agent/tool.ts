@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { isDeepStrictEqual, types } from "node:util";
 import type { ToolInfo } from "../../protocol/entity.ts";
 import type { Usage } from "../../protocol/usage.ts";
@@ -66,6 +67,13 @@ export function tool<S extends Schema = Schema<Record<string, never>>>(options: 
     throw new TypeError(`The input of the tool "${name}" is a ${parameters.type}. Wrap it in an object schema.`);
   }
   return Object.freeze({ ...options, parameters: { type: "object", ...parameters } });
+}
+
+/** Any text as a name that providers accept. Names that differ only in what is lost, such as Japanese ones, stay apart. */
+export function toToolName(text: string): string {
+  const name = text.replace(/[^\w-]+/g, "_");
+  const losesLetters = name.length > 64 || /[^\0-\x7f]/.test(text);
+  return losesLetters ? `${name.slice(0, 57)}_${hash("sha256", text).slice(0, 6)}` : name;
 }
 
 export const definitionOf = ({ name, description, parameters }: Tool): ToolDefinition => ({

@@ -60,7 +60,7 @@ export async function driveAiSdkAgent(agent: ToolLoopAgent<never, ToolSet>): Pro
       const result = await agent.stream({
         messages,
         abortSignal: turn.signal,
-        // The API's `instructions` arrive as a system message.
+        // An API client may send system messages.
         ...(messages.some(({ role }) => role === "system") && { allowSystemInMessages: true }),
         ...(turn.tracing && (await telemetryOf(turn))),
       });

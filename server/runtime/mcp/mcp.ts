@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool as McpTool } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonObject } from "../../protocol/json.ts";
-import { type Tool, ToolError } from "../agent/tool.ts";
+import { type Tool, ToolError, toToolName } from "../agent/tool.ts";
 import { openSources, type ToolSource } from "../agent/tool-source.ts";
 import type { Connection } from "./connection.ts";
 
@@ -86,7 +86,7 @@ class McpSource implements ToolSource {
     const { prefix = "", needsApproval: rule } = this.options;
     return {
       // MCP allows dots and longer names than model providers do.
-      name: (prefix + name).replace(/[^\w-]/g, "_").slice(0, 64),
+      name: toToolName(prefix + name),
       description,
       parameters: parameters as JsonObject,
       needsApproval:

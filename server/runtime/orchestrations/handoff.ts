@@ -1,6 +1,6 @@
 import { Agent } from "../agent/agent.ts";
 import { type Middleware, MiddlewareTermination } from "../agent/middleware.ts";
-import { tool } from "../agent/tool.ts";
+import { tool, toToolName } from "../agent/tool.ts";
 import { hookedAgentExecutor } from "../workflow/agent-executor.ts";
 import { WorkflowBuilder } from "../workflow/builder.ts";
 import type { Executor } from "../workflow/executor.ts";
@@ -26,7 +26,7 @@ const ONE_CALL_AT_A_TIME = {
   anthropic: { disableParallelToolUse: true },
 };
 
-const toolNameOf = ({ name }: Agent): string => `handoff_to_${name.replace(/[^\w-]+/g, "_")}`.slice(0, 64);
+const toolNameOf = ({ name }: Agent): string => toToolName(`handoff_to_${name}`);
 
 /** One agent speaks at a time, and passes the conversation to another by calling a tool. */
 export function handoff(options: HandoffOptions): Team {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { call, replies, say } from "../../testing/replies.ts";
+import { toToolName } from "../agent/tool.ts";
 import {
   Agent,
   agentExecutor,
@@ -178,4 +179,11 @@ it("lets a chat go on past maxIterations, and still stops agents that hand off f
   const pong = agent("pong", ...Array(9).fill([call("handoff_to_ping", {})]));
   const loop = handoff({ participants: [ping, pong], start: ping, maxIterations: 3 });
   await expect(answer(loop, await loop.run("hi"), "more")).rejects.toThrow("after 3 supersteps");
+});
+
+it("hands off between agents whose names have no Latin letter", async () => {
+  const [sales, support] = [agent("営業", "sales"), agent("支援", "support")];
+  const desk = agent("受付", [call(toToolName("handoff_to_支援"), {})]);
+  const { outputs } = await handoff({ participants: [desk, sales, support], start: desk }).run("hi");
+  expect(outputs).toMatchObject([{ executorId: "支援", text: "support" }]);
 });

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { bodyOf, mergeBodies, withBody } from "../../protocol/checkpoint.ts";
+import { absorbParent, bodyOf } from "../../protocol/checkpoint.ts";
 import { isObject, tryParse } from "../../protocol/json.ts";
 import type { SavedCheckpoint } from "../../protocol/worker.ts";
 import { CheckpointError, type CheckpointSink } from "./checkpointer.ts";
@@ -56,7 +56,7 @@ export abstract class CheckpointStore implements CheckpointSink {
     const parent = await this.load(id);
     if (!parent) return;
     for (const child of (await this.list()).filter(({ parentId }) => parentId === id)) {
-      await this.save(withBody({ ...child, parentId: parent.parentId }, mergeBodies([parent, child])));
+      await this.save(absorbParent(child, parent));
     }
     await this.remove(id);
   }

@@ -1,5 +1,20 @@
-import { isObject, type Json, type JsonObject, tryParse } from "../../protocol/json.ts";
+import type { RunInput } from "../../protocol/events.ts";
+import { isObject, type Json, type JsonObject, toText, tryParse } from "../../protocol/json.ts";
+import { textMessage, textOf } from "../../protocol/message.ts";
+import { ValidationError } from "../../runtime/schema.ts";
 import { alternatives } from "../../runtime/workflow/message-type.ts";
+
+/** API clients send text to an entity that takes a value, and the other way round. Without a schema it is a chat. */
+export function coerceInput(input: RunInput, schema?: JsonObject): RunInput {
+  if (input.kind === "value") {
+    if (schema) return { kind: "value", value: coerce(input.value, schema) };
+    return { kind: "messages", messages: [textMessage("user", toText(input.value))] };
+  }
+  if (!schema) return input;
+  if (input.messages.some(({ parts }) => parts.some(({ type }) => type === "file")))
+    throw new ValidationError("This entity takes a value and no attachments. Put what it needs into the value.");
+  return { kind: "value", value: coerce(input.messages.map(textOf).join("\n"), schema) };
+}
 
 /**
  * API clients send text, or wrap a plain value in an object. This gives a value the shape that its schema asks for.

@@ -1,9 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { basename, parse as parsePath } from "node:path";
-import type { RunInput } from "../../protocol/events.ts";
 import { closeCalls } from "../../protocol/history.ts";
-import { type Json, type JsonObject, toText } from "../../protocol/json.ts";
-import { textMessage, textOf } from "../../protocol/message.ts";
+import type { Json } from "../../protocol/json.ts";
 import type { Job } from "../../protocol/worker.ts";
 import { infoOf } from "../../runtime/agent/tool.ts";
 import { loadedEntity } from "../../runtime/entity.ts";
@@ -13,7 +11,7 @@ import { takeTurn } from "../../runtime/frameworks/turn.ts";
 import { parse, schemaFrom } from "../../runtime/schema.ts";
 import { Telemetry } from "../../runtime/telemetry/telemetry.ts";
 import type { Adapter } from "./adapter.ts";
-import { coerce } from "./coerce.ts";
+import { coerce, coerceInput } from "./coerce.ts";
 
 /** A checkpoint's body. A framework goes on only once each of its requests is answered. */
 type Waiting = Pause & { framework: string; answers: Record<string, Json> };
@@ -40,7 +38,7 @@ export async function adaptFramework({ framework, name, load }: Recognised): Pro
     warnings: driver.warning && new Telemetry().panel ? [driver.warning] : [],
     listTools: async () => driver.tools,
     async check(job) {
-      const input = inputOf(job, inputSchema);
+      const input = job.input && coerceInput(job.input, inputSchema);
       if (input?.kind === "value") await driver.checkValue?.(input.value);
       if (input) return;
       const { requests, answers } = waitingIn(job);
@@ -60,7 +58,7 @@ export async function adaptFramework({ framework, name, load }: Recognised): Pro
       const { pause } = await takeTurn(driver, {
         name: name ?? entityName(),
         history: closeCalls(job.history),
-        input: inputOf(job, inputSchema),
+        input: job.input && coerceInput(job.input, inputSchema),
         resume,
         conversationId: job.conversationId,
         signal,
@@ -70,19 +68,6 @@ export async function adaptFramework({ framework, name, load }: Recognised): Pro
       for (const request of pause.requests) emit({ type: "request", request });
       return wait({ ...pause, framework, answers: {} });
     },
-  };
-}
-
-/** API clients send text to an entity that takes a value, and the other way round. */
-function inputOf({ input }: Job, schema?: JsonObject): RunInput | undefined {
-  if (!input) return undefined;
-  if (!schema)
-    return input.kind === "messages"
-      ? input
-      : { kind: "messages", messages: [textMessage("user", toText(input.value))] };
-  return {
-    kind: "value",
-    value: coerce(input.kind === "value" ? input.value : input.messages.map(textOf).join("\n"), schema),
   };
 }
 

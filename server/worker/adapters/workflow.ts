@@ -1,30 +1,25 @@
 import { foldArea, mergeBodies, type SavedRequest } from "../../protocol/checkpoint.ts";
-import type { RunEvent, WorkflowEvent } from "../../protocol/events.ts";
-import { isObject, toJson, toText } from "../../protocol/json.ts";
-import { textMessage, textOf } from "../../protocol/message.ts";
+import type { RunEvent, RunInput, WorkflowEvent } from "../../protocol/events.ts";
+import { isObject, toJson } from "../../protocol/json.ts";
 import type { Job } from "../../protocol/worker.ts";
 import { isAgentResponse, spoken } from "../../runtime/workflow/conversation.ts";
 import type { CycleOptions } from "../../runtime/workflow/cycle.ts";
 import type { Workflow } from "../../runtime/workflow/workflow.ts";
 import type { Adapter } from "./adapter.ts";
-import { coerce } from "./coerce.ts";
+import { coerce, coerceInput } from "./coerce.ts";
 
 export function adaptWorkflow(workflow: Workflow, info = workflow.describe()): Adapter {
-  function inputOf({ input, history }: Job): unknown {
-    const { inputSchema } = info;
-    if (input?.kind === "messages") {
-      return inputSchema
-        ? coerce(input.messages.map(textOf).join("\n"), inputSchema)
-        : [...spoken(history), ...input.messages];
-    }
-    const value = input?.value ?? null;
-    return inputSchema ? coerce(value, inputSchema) : [...spoken(history), textMessage("user", toText(value))];
+  function inputOf(given: RunInput, { history }: Job): unknown {
+    const input = coerceInput(given, info.inputSchema);
+    return input.kind === "value" ? input.value : [...spoken(history), ...input.messages];
   }
 
   return {
     info,
     check: (job) =>
-      job.input ? workflow.checkInput(inputOf(job)) : workflow.checkResume(job.checkpoints ?? [], answersOf(job)),
+      job.input
+        ? workflow.checkInput(inputOf(job.input, job))
+        : workflow.checkResume(job.checkpoints ?? [], answersOf(job)),
     async run(job, { signal, emit, saveCheckpoint }) {
       const options: CycleOptions = {
         signal,
@@ -37,7 +32,7 @@ export function adaptWorkflow(workflow: Workflow, info = workflow.describe()): A
         },
       };
       const result = job.input
-        ? await workflow.run(inputOf(job), options)
+        ? await workflow.run(inputOf(job.input, job), options)
         : await workflow.resume(job.checkpoints ?? [], { ...options, answers: answersOf(job) });
       return result.status;
     },
