@@ -76,8 +76,7 @@ function update<Kind extends Item["kind"]>(
 
 function apply(view: RunView, event: RunEvent): void {
   const { author, executorId } = event as Source;
-  const source = { author, executorId };
-  const add = (item: Item) => view.items.push({ ...source, ...item });
+  const add = (item: Item) => view.items.push(Object.assign({ author, executorId }, item));
   const isOwn = (item: Item) => item.executorId === executorId;
 
   switch (event.type) {
@@ -153,7 +152,7 @@ function apply(view: RunView, event: RunEvent): void {
       break;
     }
     case "reply_replaced":
-      replaceReply(view, source, event.messages);
+      replaceReply(view, { author, executorId }, event.messages);
       break;
     case "warning":
       add({ kind: "warning", message: event.message });

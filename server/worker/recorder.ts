@@ -23,6 +23,10 @@ const FULL_BATCH = 40;
 
 const JOB = createContextKey("agent-devui.job");
 
+/** On the span itself, because a WeakMap with every span in it slows the garbage collector down. */
+const RUN_ID = Symbol("run id");
+type RunSpan = ReadableSpan & { [RUN_ID]?: string };
+
 /** A library may start a span from a fresh context while it runs inside a job. */
 const jobOf = (given: Context) => (given.getValue(JOB) ?? context.active().getValue(JOB)) as Job | undefined;
 
@@ -35,9 +39,8 @@ export class Recorder implements Panel, SpanProcessor {
 
   readonly #resource = createResource();
   readonly #origins = new Map<string, Origin>();
-  readonly #runIds = new WeakMap<ReadableSpan, string | undefined>();
   /** A span that starts and ends between two flushes is sent once. */
-  readonly #changed = new Set<ReadableSpan>();
+  readonly #changed = new Set<RunSpan>();
   #nextSpanId?: string;
 
   constructor(
@@ -79,17 +82,17 @@ export class Recorder implements Panel, SpanProcessor {
     }
   }
 
-  onStart(span: ReadableSpan, parent: Context): void {
-    this.#runIds.set(span, jobOf(parent)?.runId);
+  onStart(span: RunSpan, parent: Context): void {
+    span[RUN_ID] = jobOf(parent)?.runId;
     this.onEnd(span);
     // A tool may block the event loop, and should be seen while it does.
     if (span.attributes["gen_ai.operation.name"] === "execute_tool" && !isStoodIn(span.attributes))
       this.outbox.flush(true);
   }
 
-  onEnd(span: ReadableSpan): void {
+  onEnd(span: RunSpan): void {
     this.#changed.add(span);
-    this.outbox.for(this.#runIds.get(span));
+    this.outbox.for(span[RUN_ID]);
     if (span.ended && this.#changed.size >= FULL_BATCH) this.outbox.flush();
   }
 
@@ -102,7 +105,7 @@ export class Recorder implements Panel, SpanProcessor {
 
   #snapshot(): void {
     for (const span of this.#changed) {
-      this.outbox.for(this.#runIds.get(span)).spans.push(fromSdkSpan(span, this.#originOf(span.instrumentationScope)));
+      this.outbox.for(span[RUN_ID]).spans.push(fromSdkSpan(span, this.#originOf(span.instrumentationScope)));
     }
     this.#changed.clear();
   }

@@ -19,7 +19,13 @@ const STATES: Record<HaltStatus, string> = {
 const STATUS_CODES = ["StatusCode.UNSET", "StatusCode.OK", "StatusCode.ERROR"];
 const SPAN_KINDS = ["INTERNAL", "INTERNAL", "SERVER", "CLIENT", "PRODUCER", "CONSUMER"];
 
-const now = (): string => new Date().toISOString();
+/** Formatting a date costs more than the rest of an event, and many share a millisecond. */
+let stamp = { ms: 0, text: "" };
+function now(): string {
+  const ms = Date.now();
+  if (ms !== stamp.ms) stamp = { ms, text: new Date(ms).toISOString() };
+  return stamp.text;
+}
 
 export interface SpanOwner {
   response_id: string;

@@ -42,6 +42,14 @@ describe("the loop", () => {
     expect(model.requests[1].prompt[1].content[0].providerOptions).toEqual({ test: { signature: "s" } });
   });
 
+  it("starts a query builder that a tool returns only once", async () => {
+    // biome-ignore lint/suspicious/noThenProperty: that is what such a builder is
+    const query = { then: vi.fn((resolve) => resolve("1 row")) };
+    const model = replies([call("echo", { n: 1 })], say("Done."));
+    const result = await new Agent({ model, tools: [echo({ execute: () => query })] }).run("hi");
+    expect([outputs(result), query.then.mock.calls.length]).toEqual([["1 row"], 1]);
+  });
+
   it("runs the calls of one reply at once and keeps their order", async () => {
     let release = () => {};
     const second = new Promise((resolve) => {

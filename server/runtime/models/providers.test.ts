@@ -95,6 +95,26 @@ beforeEach(() => {
 
 const ask = (model, input = "hi", options = {}) => new Agent({ model, ...options }).run(input);
 
+it("sends a message as a hook has changed it in place, also one that an earlier request held", async () => {
+  let round = 0;
+  const calling = { index: 0, id: "a", function: { name: "look", arguments: "{}" } };
+  vi.spyOn(STREAMS, "completions").mockReturnValueOnce([
+    { id: "c", choices: [{ index: 0, delta: { tool_calls: [calling] }, finish_reason: "tool_calls" }] },
+  ]);
+  const renumber = {
+    chat({ messages }, next) {
+      messages[0].parts[0].text = `round ${++round}`;
+      return next();
+    },
+  };
+  const tools = [tool({ name: "look", execute: () => "seen" })];
+  await ask("openai-compatible/m", "hi", { instructions: "Be brief.", tools, middleware: [renumber] });
+  expect(requests.map(({ body }) => body.messages.map(({ content }) => content))).toEqual([
+    ["Be brief.", "round 1"],
+    ["Be brief.", "round 2", null, "seen"],
+  ]);
+});
+
 describe("model strings", () => {
   it.each([
     ["openai/gpt-5", "/v1/responses", { authorization: "Bearer openai-key" }],
