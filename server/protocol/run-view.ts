@@ -109,9 +109,10 @@ function apply(view: RunView, event: RunEvent): void {
       view.error = event.error;
       view.haltedAt = event.at;
       if (view.debug) view.debug = { ...view.debug, stops: [] };
-      view.items = view.items.map((item) =>
-        item.kind === "step" && item.status === "running" ? { ...item, status: "stopped" } : item,
-      );
+      for (let index = view.cycleStart; index < view.items.length; index++) {
+        const item = view.items[index];
+        if (item.kind === "step" && item.status === "running") view.items[index] = { ...item, status: "stopped" };
+      }
       break;
     case "text_delta":
     case "reasoning_delta": {
@@ -147,7 +148,9 @@ function apply(view: RunView, event: RunEvent): void {
       break;
     case "request": {
       // A resumed run announces again what is still pending.
-      const isRepeat = pendingRequests(view).some(({ id }) => id === event.request.id);
+      const isRepeat = view.items.some(
+        (item) => item.kind === "request" && item.answer === undefined && item.request.id === event.request.id,
+      );
       if (!isRepeat) add({ kind: "request", request: event.request });
       break;
     }

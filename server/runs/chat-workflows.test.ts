@@ -44,6 +44,13 @@ test("over the API, the next message continues a handoff with the agent that ask
   expect(items.findLast(({ role }) => role === "user").content).toMatchObject([{ text: "tokens=3" }, content[1]]);
 });
 
+test("a chat's log does not repeat the conversation in each later turn", async () => {
+  const { run } = await devui.run("desk", "first words");
+  const repeats = async () =>
+    JSON.stringify(await devui.run("desk", "more", run.conversationId)).split("first words").length;
+  expect(await repeats()).toBe(await repeats());
+});
+
 test("an answer cannot speak as the system, or name a local file", async () => {
   const { run, view } = await devui.run("desk", "tokens=1");
   for (const answer of [

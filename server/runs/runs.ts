@@ -137,7 +137,8 @@ export class Runs {
   ): Promise<Cycle> {
     const { visitor, api } = caller;
     const { entityId, conversationId, traceId } = this.get(runId, visitor);
-    checkAnswers(this.#writerOf(runId).view, answers);
+    const { view } = this.#writerOf(runId);
+    checkAnswers(view, answers);
     const { info } = await this.catalog.acquire(entityId);
     const job: Job = {
       runId,
@@ -147,7 +148,7 @@ export class Runs {
       checkpoints: chainTo(this.store.runs.checkpoints({ id: runId, conversationId })),
       trace: this.catalog.isTracing ? { traceId: traceId ?? newTraceId() } : undefined,
     };
-    const after = this.#writerOf(runId).view.seq;
+    const after = view.seq;
     const version = await this.catalog.acquire(entityId, ({ worker }) => worker.check(job));
 
     const writer = this.#writerOf(runId);

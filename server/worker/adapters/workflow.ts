@@ -55,5 +55,10 @@ function toRunEvent(event: WorkflowEvent): RunEvent {
   // People want to read an agent's answer, not the conversation that travels with it.
   const isOutput = event.type === "output" || event.type === "intermediate";
   const { data } = event;
-  return { ...event, data: toJson(isOutput && isAgentResponse(data) ? (data.value ?? data.text) : data) };
+  if (isOutput) return { ...event, data: toJson(isAgentResponse(data) ? (data.value ?? data.text) : data) };
+  return { ...event, data: toJson(Array.isArray(data) ? data.map(withoutConversation) : withoutConversation(data)) };
 }
+
+/** The log holds what was said already. With it in every step, a chat would grow with the square of its length. */
+const withoutConversation = (data: unknown): unknown =>
+  isAgentResponse(data) ? { ...data, conversation: undefined } : data;
