@@ -69,6 +69,8 @@ export interface CallDetail {
 export interface Stop extends CallDetail {
   id: string;
   when: Breakpoint["when"];
+  /** In a workflow, the executor that the call is, or is part of. */
+  executorId?: string;
   /** Why the last edit was refused. */
   problem?: string;
 }

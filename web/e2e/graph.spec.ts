@@ -128,6 +128,21 @@ test("a superstep shows its checkpoint, and runs again with an edited message", 
   await expect(item(page, "start to right, dropped")).toBeVisible();
 });
 
+test("an executor whose call waits at a breakpoint says so", async ({ page, launch }) => {
+  const devui = await launch({ dir: `${REPO}agents` });
+  const breakpoints = [
+    { when: "before", kind: "executor", name: "intake" },
+    { when: "before", kind: "model" },
+  ];
+  await devui.fetch("/api/entities/ticket_triage/breakpoints", { method: "PUT", json: { breakpoints } });
+  await page.goto(devui.link("/entities/ticket_triage"));
+  await page.getByRole("button", { name: "Run", exact: true }).click();
+  await expect(item(page, "intake, At a breakpoint")).toBeVisible();
+  await page.getByRole("button", { name: "Continue" }).click();
+  await expect(item(page, "classifier, At a breakpoint")).toBeVisible();
+  await expect(item(page, /^intake, Completed/)).toBeVisible();
+});
+
 test("without tracing, nodes keep their states, and a past run keeps its own graph", async ({ page, launch }) => {
   const devui = await launch({ files, args: [] });
   const run = await show(page, devui, "routes", "hi");
@@ -156,9 +171,12 @@ test("a pending question survives a restart, on the graph and in its form", asyn
   await expect(item(page, "check to pay, delivered")).toBeVisible();
 });
 
-test("200 executors are read up close, and reached by keyboard and by name", async ({ page, launch }) => {
+test("2,500 executors are read up close, seen from afar, and reached by keyboard and by name", async ({
+  page,
+  launch,
+}) => {
   await show(page, await launch({ files }), "long", 0);
-  const last = item(page, /^step_200, Completed/);
+  const last = item(page, /^step_2500, Completed/);
   await expect(last).toBeInViewport();
   expect((await last.boundingBox()).height).toBeGreaterThan(28);
 
@@ -171,8 +189,17 @@ test("200 executors are read up close, and reached by keyboard and by name", asy
   await expect(details(page, "Edge")).toHaveCount(0);
 
   await item(page, "Go to an executor").click();
-  await page.getByRole("menuitem", { name: "step_120" }).click();
-  await expect(item(page, /^step_120,/)).toBeInViewport();
+  await page.keyboard.type("p_1200");
+  await page.getByRole("option", { name: "step_1200" }).click();
+  await expect(item(page, /^step_1200,/)).toBeInViewport();
+  expect(await item(page, /^step_/).count()).toBeLessThan(100);
+
+  await item(page, "Show the whole graph").click();
+  await expect(item(page, /^step_/)).toHaveCount(1);
+  await graphOf(page)
+    .getByRole("application")
+    .click({ position: { x: 100, y: 2 } });
+  await expect(item(page, /^step_2,/)).toBeInViewport();
 });
 
 test("a Python app's trace gets the graph, once its definition has arrived", async ({ page, launch }) => {
@@ -204,6 +231,8 @@ test("the samples that ask a person run to their end through their forms", async
   await page.getByRole("button", { name: "Run", exact: true }).click();
   await expect(item(page, /^sign_off, Waiting for an answer/)).toBeVisible();
   await page.reload();
+  await expect(answer).toBeInViewport();
+  await expect(page.getByRole("heading", { name: /Your answer is needed/ })).toBeInViewport();
   await answer.click();
   await expect(item(page, /^sign_off, Completed, 3×/)).toBeVisible();
   await expect(conversationOf(page)).toContainText("Result from sign_off");

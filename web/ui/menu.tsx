@@ -2,6 +2,10 @@ import { Check, type LucideIcon } from "lucide-react";
 import { DropdownMenu as Radix } from "radix-ui";
 import type { ComponentProps, ReactElement, ReactNode } from "react";
 
+export const MENU = "z-50 rounded-lg border bg-raised p-1 shadow-popover outline-none";
+export const MENU_ITEM =
+  "flex min-h-7 cursor-pointer items-center gap-2 rounded-md px-2 outline-none pointer-coarse:min-h-10 aria-selected:bg-active data-highlighted:bg-active aria-disabled:opacity-50";
+
 export function Menu({ trigger, children }: { trigger: ReactElement; children: ReactNode }) {
   return (
     <Radix.Root>
@@ -11,7 +15,7 @@ export function Menu({ trigger, children }: { trigger: ReactElement; children: R
           align="start"
           sideOffset={4}
           collisionPadding={8}
-          className="z-50 max-h-(--radix-dropdown-menu-content-available-height) min-w-40 max-w-sm overflow-y-auto rounded-lg border bg-raised p-1 shadow-popover outline-none"
+          className={`${MENU} max-h-(--radix-dropdown-menu-content-available-height) min-w-40 max-w-sm overflow-y-auto`}
         >
           {children}
         </Radix.Content>
@@ -27,7 +31,7 @@ export function MenuItem({ icon: Icon, checked, children, ...props }: MenuItemPr
   return (
     <Radix.Item
       {...(checked !== undefined && { role: "menuitemradio", "aria-checked": checked })}
-      className="flex min-h-7 cursor-pointer items-center gap-2 rounded-md px-2 outline-none pointer-coarse:min-h-10 data-highlighted:bg-active data-disabled:opacity-50"
+      className={MENU_ITEM}
       {...props}
     >
       {Icon && <Icon className="text-faint" />}

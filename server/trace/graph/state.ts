@@ -4,8 +4,8 @@ import { type Activity, type Delivery, durationOf, listAt, type Outcome, type Vi
 import { isWithin } from "./from-events.ts";
 import { type GraphNode, type Group, type Shape, shapesIn } from "./shape.ts";
 
-/** `asking` waits for a person, and `gathering` for the rest of a fan-in. */
-export type NodeStatus = Visit["status"] | "idle" | "asking" | "gathering";
+/** `asking` waits for an answer, `held` at a breakpoint, and `gathering` for the rest of a fan-in. */
+export type NodeStatus = Visit["status"] | "idle" | "asking" | "held" | "gathering";
 
 export interface NodeState {
   status: NodeStatus;
@@ -30,10 +30,16 @@ export interface GraphState {
   edges: Map<string, EdgeState>;
 }
 
-export interface Moment {
-  step?: number;
-  /** The paths of the executors with an open question, where a run's log says so. */
+/** The paths of the executors that wait for a person, where a run's log says so. */
+export interface Waits {
+  /** With an open question. */
   askers?: string[];
+  /** At a breakpoint, or with a call that is. */
+  held?: string[];
+}
+
+export interface Moment extends Waits {
+  step?: number;
 }
 
 /** The most telling first: an edge that ever delivered reads as delivered, unless it failed or holds a message. */
@@ -43,7 +49,7 @@ export const OUTCOMES: readonly Outcome[] = ["failed", "buffered", "delivered", 
 export const outcomeAt = ({ outcome, releasedBy }: Delivery, step = Number.POSITIVE_INFINITY): Outcome =>
   releasedBy && releasedBy.step <= step ? "delivered" : outcome;
 
-export function stateOf(shape: Shape, activity: Activity, { step, askers }: Moment = {}): GraphState {
+export function stateOf(shape: Shape, activity: Activity, { step, ...waits }: Moment = {}): GraphState {
   const state: GraphState = { step, nodes: new Map(), edges: new Map() };
   const soFar = <Item extends { step: number }>(items: Item[] = []) =>
     step === undefined ? items : items.filter((item) => item.step <= step);
@@ -52,7 +58,7 @@ export function stateOf(shape: Shape, activity: Activity, { step, askers }: Mome
     for (const { key } of edges) state.edges.set(key, edgeState(soFar(activity.deliveries.get(key)), step));
     for (const node of nodes.values()) {
       const visits = soFar(activity.visits.get(node.path));
-      state.nodes.set(node.path, nodeState(node, visits, step === undefined ? askers : undefined));
+      state.nodes.set(node.path, nodeState(node, visits, step === undefined ? waits : {}));
     }
     for (const group of groups) {
       const awaited = awaitedBy(group, state);
@@ -65,7 +71,7 @@ export function stateOf(shape: Shape, activity: Activity, { step, askers }: Mome
   return state;
 }
 
-function nodeState({ path }: GraphNode, visits: Visit[], askers?: string[]): NodeState {
+function nodeState({ path }: GraphNode, visits: Visit[], { askers, held }: Waits): NodeState {
   const last = visits.at(-1);
   const isAsking = askers ? askers.some((asker) => isWithin(asker, path)) : last?.hasAsked;
   const status = last?.status ?? "idle";
@@ -74,6 +80,7 @@ function nodeState({ path }: GraphNode, visits: Visit[], askers?: string[]): Nod
     const own = durationOf(visit);
     if (own !== undefined) durationMs = (durationMs ?? 0) + own;
   }
+  if (held?.some((holder) => isWithin(holder, path))) return { status: "held", visits, durationMs };
   return { status: isAsking && (!last || status === "completed") ? "asking" : status, visits, durationMs };
 }
 

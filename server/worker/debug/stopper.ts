@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
@@ -25,6 +26,8 @@ type Call = ChatCall | ToolInvocation | ExecutorCall;
 type Next = () => Promise<void>;
 type When = Breakpoint["when"];
 
+const executorIds = new AsyncLocalStorage<string>();
+
 /** Holds a job's calls at its breakpoints, until the server releases them. */
 export class Stopper implements Middleware {
   readonly #waiting = new Map<string, (release: Release) => void>();
@@ -39,7 +42,8 @@ export class Stopper implements Middleware {
 
   readonly chat = (call: ChatCall, next: Next) => this.#around(call, next);
   readonly tool = (call: ToolInvocation, next: Next) => this.#around(call, next);
-  readonly executor = (call: ExecutorCall, next: Next) => this.#around(call, next);
+  readonly executor = (call: ExecutorCall, next: Next) =>
+    executorIds.run(call.executorId, () => this.#around(call, next));
 
   obey(command: DebugCommand): void {
     if ("breakpoints" in command) this.breakpoints = command.breakpoints;
@@ -87,7 +91,8 @@ export class Stopper implements Middleware {
       const id = randomUUID();
       for (let problem: string | undefined; ; ) {
         const failure = when === "error" ? toFailure(error) : undefined;
-        this.emit({ type: "call_stopped", stop: { ...detailOf(call, when), id, when, problem, error: failure } });
+        const stop = { ...detailOf(call, when), id, when, executorId: executorIds.getStore(), problem, error: failure };
+        this.emit({ type: "call_stopped", stop });
         const release = await abortable(
           call.signal,
           () => new Promise<Release>((go) => this.#waiting.set(id, go)),

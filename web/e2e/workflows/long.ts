@@ -1,9 +1,9 @@
-// A chain of 200 executors, each of which waits as many milliseconds as the input says.
+// A chain of 2,500 executors, each of which waits as many milliseconds as the input says.
 import { setTimeout as sleep } from "node:timers/promises";
 import { executor, WorkflowBuilder } from "agent-devui";
 import { z } from "zod";
 
-const steps = Array.from({ length: 200 }, (_, index) =>
+const steps = Array.from({ length: 2500 }, (_, index) =>
   executor({
     id: `step_${index + 1}`,
     input: z.number(),
@@ -14,6 +14,6 @@ const steps = Array.from({ length: 200 }, (_, index) =>
   }),
 );
 
-export const workflow = new WorkflowBuilder({ name: "Long", start: steps[0], maxIterations: 200 })
+export const workflow = new WorkflowBuilder({ name: "Long", start: steps[0], maxIterations: 2500 })
   .addChain(steps)
   .build();

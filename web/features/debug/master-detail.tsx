@@ -9,7 +9,7 @@ const LOW = { height: 480, width: 760 };
 
 /** A view with its detail below it, or beside it where there is room. */
 export function MasterDetail({ detail, children }: { detail: ReactNode; children: ReactNode }) {
-  const [measure, width, height] = useSize();
+  const [measure, { width, height }] = useSize();
   const isWide = width >= (height < LOW.height ? LOW.width : SIDE_BY_SIDE_WIDTH);
   // Panes keep their sizes for as long as they keep their ids.
   const suffix = isWide ? "-wide" : "";

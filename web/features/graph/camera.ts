@@ -6,6 +6,7 @@ const MARGIN = 18;
 /** Below this zoom the cards cannot be read, so a part of the graph is shown instead of all of it. */
 export const LEGIBLE = 0.6;
 const CLOSE_UP = 0.8;
+export const MIN_ZOOM = 0.0001;
 
 const zoomToFit = (graph: Size, pane: Size): number =>
   Math.min(1, (pane.width - 2 * MARGIN) / graph.width, (pane.height - 2 * MARGIN) / graph.height);
@@ -27,7 +28,7 @@ function viewOf(box: Box, zoom: number, graph: Size, pane: Size): Viewport {
 }
 
 export const overview = (graph: Size, pane: Size): Viewport =>
-  viewOf({ x: 0, y: 0, ...graph }, Math.max(0.01, zoomToFit(graph, pane)), graph, pane);
+  viewOf({ x: 0, y: 0, ...graph }, Math.max(MIN_ZOOM, zoomToFit(graph, pane)), graph, pane);
 
 export const closeUp = (box: Box, graph: Size, pane: Size, zoom = 0): Viewport =>
   viewOf(box, zoom >= LEGIBLE ? zoom : CLOSE_UP, graph, pane);

@@ -1,15 +1,25 @@
 import "@xyflow/react/base.css";
-import { Background, type Node, ReactFlow, useReactFlow, ViewportPortal } from "@xyflow/react";
-import { type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { Background, ReactFlow, useReactFlow, ViewportPortal } from "@xyflow/react";
+import {
+  type KeyboardEvent,
+  type MouseEvent,
+  useEffect,
+  useEffectEvent,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
+import { flushSync } from "react-dom";
 import { itemAfter } from "./arrow-keys.ts";
-import { closeUp, fitsLegibly, isReadable, LEGIBLE, overview } from "./camera.ts";
+import { closeUp, fitsLegibly, isReadable, LEGIBLE, MIN_ZOOM, overview } from "./camera.ts";
 import { EdgeLabel, Lines } from "./edges.tsx";
 import { ExecutorCard } from "./executor-card.tsx";
-import type { Size } from "./geometry.ts";
+import { centreOf, type Size } from "./geometry.ts";
 import { CARD_HEIGHT, type Item, type Layout } from "./layout.ts";
 import { type Scene, SceneContext } from "./scene.ts";
-
-const NODE_TYPES = { executor: ExecutorCard, label: EdgeLabel };
+import { Sketch } from "./sketch.tsx";
+import { useWindow } from "./use-window.ts";
 
 interface CanvasProps {
   layout: Layout;
@@ -22,7 +32,7 @@ interface CanvasProps {
   onClear(): void;
 }
 
-/** React Flow pans and zooms. Cards and edge labels are its nodes, and the lines are one SVG beneath them. */
+/** React Flow pans and zooms. The cards and edge labels in view lie on it, and their lines are one SVG beneath them. */
 export function Canvas({ layout, pane, scene, action, runKey, onClear }: CanvasProps) {
   const flow = useReactFlow();
   const frame = useRef<HTMLDivElement>(null);
@@ -30,15 +40,18 @@ export function Canvas({ layout, pane, scene, action, runKey, onClear }: CanvasP
   const [isReady, setReady] = useState(false);
   const [focused, setFocused] = useState<string>();
   const byKey = useMemo(() => new Map(layout.items.map((item) => [item.key as string | undefined, item])), [layout]);
-  const nodes = useMemo(() => layout.items.map(toFlowNode), [layout]);
+  const { items, lines, isSketch } = useWindow(layout, pane);
   const selected = byKey.get([...scene.selected].find((key) => byKey.has(key)));
-  const tabStop = (byKey.get(focused) ?? selected ?? layout.items[0]).key;
+  const tabStop = byKey.get(focused) ?? selected ?? layout.items[0];
 
-  function reveal(item: Item | undefined, duration = 200): void {
+  function reveal(item: Item | undefined): void {
     const view = flow.getViewport();
     const box = item?.node && item.isOpen ? { ...item, width: Math.min(item.width, 200), height: CARD_HEIGHT } : item;
     if (!box || isReadable(box, view, pane)) return;
-    flow.setViewport(closeUp(box, layout, pane, view.zoom), { duration, interpolate: "linear" });
+    const next = closeUp(box, layout, pane, view.zoom);
+    // A glide over a long way shows nothing, and has to draw all that it passes.
+    const isNear = Math.abs(next.x - view.x) < pane.width && Math.abs(next.y - view.y) < pane.height;
+    flow.setViewport(next, { duration: isNear ? 200 : 0, interpolate: "linear" });
   }
   const frameGraph = useEffectEvent(() => {
     const focus = selected ?? byKey.get(focused) ?? byKey.get(action) ?? layout.items[0];
@@ -66,20 +79,25 @@ export function Canvas({ layout, pane, scene, action, runKey, onClear }: CanvasP
     const next = current && !event.altKey && !event.metaKey && itemAfter(current, key, layout);
     if (!next) return;
     event.preventDefault();
+    // Being the tab stop puts it in the page, wherever it is.
+    flushSync(() => setFocused(next.key));
     frame.current?.querySelector<HTMLElement>(`[data-key="${CSS.escape(next.key)}"]`)?.focus({ preventScroll: true });
   }
 
+  function onPaneClick({ target, clientX, clientY }: MouseEvent): void {
+    if ((target as Element).closest("button, [data-edge]")) return;
+    const { x, y } = flow.screenToFlowPosition({ x: clientX, y: clientY });
+    const distanceTo = (item: Item) => Math.hypot(centreOf(item).x - x, centreOf(item).y - y);
+    if (isSketch) reveal(layout.items.reduce((a, b) => (distanceTo(b) < distanceTo(a) ? b : a)));
+    else onClear();
+  }
+
   return (
-    <SceneContext value={{ ...scene, tabStop }}>
+    <SceneContext value={{ ...scene, tabStop: tabStop.key }}>
       <ReactFlow
         ref={frame}
         aria-label="Executors and edges. Arrow keys move between them."
         className={isReady ? "bg-transparent" : "invisible"}
-        nodes={nodes}
-        nodeTypes={NODE_TYPES}
-        nodesDraggable={false}
-        nodesConnectable={false}
-        nodesFocusable={false}
         elementsSelectable={false}
         disableKeyboardA11y
         deleteKeyCode={null}
@@ -87,14 +105,14 @@ export function Canvas({ layout, pane, scene, action, runKey, onClear }: CanvasP
         panActivationKeyCode={null}
         panOnScroll
         zoomOnDoubleClick={false}
-        minZoom={0.01}
+        minZoom={MIN_ZOOM}
         maxZoom={1.6}
         proOptions={{ hideAttribution: true }}
         onInit={() => setReady(true)}
         onMoveStart={(event) => {
           if (event) hasMoved.current = true;
         }}
-        onPaneClick={({ target }) => !(target as Element).closest("button, [data-edge]") && onClear()}
+        onPaneClick={onPaneClick}
         onKeyDown={onKeyDown}
         onFocus={({ target }) => {
           const item = byKey.get(target.dataset.key ?? target.parentElement?.querySelector("button")?.dataset.key);
@@ -103,15 +121,20 @@ export function Canvas({ layout, pane, scene, action, runKey, onClear }: CanvasP
         }}
       >
         <Background gap={18} color="var(--color-line-strong)" bgColor="transparent" />
+        {isSketch && <Sketch layout={layout} />}
         <ViewportPortal>
-          <Lines layout={layout} />
+          <Lines lines={lines} />
+          {[...new Set([...items, tabStop])].map((item) => (
+            <div
+              key={item.key}
+              style={{ left: item.x, top: item.y, width: item.width, height: item.height }}
+              className="absolute"
+            >
+              {item.node ? <ExecutorCard item={item} /> : <EdgeLabel item={item} />}
+            </div>
+          ))}
         </ViewportPortal>
       </ReactFlow>
     </SceneContext>
   );
-}
-
-function toFlowNode(item: Item): Node {
-  const { x, y, width, height, key, node } = item;
-  return { id: key, type: node ? "executor" : "label", position: { x, y }, width, height, data: item };
 }

@@ -4,18 +4,26 @@ import type { GraphEdge, GraphNode } from "../../../server/trace/graph/shape.ts"
 /** Dagre's time grows with the rows that edges pass, summed. This many take it a few tenths of a second. */
 const MAX_ROWS_PASSED = 1200;
 
-/**
- * The edges to lead around the graph instead of through it. There are none unless it is tangled, as is a long chain
- * whose every step may go to one error handler. Then they are those that do not join two neighbouring rows.
- */
-export function detoursOf(start: GraphNode, edges: GraphEdge[]): Set<GraphEdge> {
-  const targets = new Map<GraphNode, GraphNode[]>();
-  for (const { from, to } of edges) append(targets, from, to);
-  const spanIn = (rows: Map<GraphNode, number>, { from, to }: GraphEdge) =>
-    Math.abs((rows.get(to) ?? 0) - (rows.get(from) ?? 0));
+type Targets = Map<GraphNode, GraphNode[]>;
 
-  const deepest = longestPaths(start, targets);
-  if (edges.reduce((sum, edge) => sum + spanIn(deepest, edge) - 1, 0) <= MAX_ROWS_PASSED) return new Set();
+function targetsOf(edges: GraphEdge[]): Targets {
+  const targets: Targets = new Map();
+  for (const { from, to } of edges) append(targets, from, to);
+  return targets;
+}
+
+const spanIn = (rows: Map<GraphNode, number>, { from, to }: GraphEdge) =>
+  Math.abs((rows.get(to) ?? 0) - (rows.get(from) ?? 0));
+
+/** Such as a long chain whose every step may go to one error handler. */
+export function isTangled(start: GraphNode, edges: GraphEdge[]): boolean {
+  const deepest = longestPaths(start, targetsOf(edges));
+  return edges.reduce((sum, edge) => sum + spanIn(deepest, edge) - 1, 0) > MAX_ROWS_PASSED;
+}
+
+/** The edges to lead around the graph, so that all the others join two neighbouring rows. */
+export function detoursOf(start: GraphNode, edges: GraphEdge[]): Set<GraphEdge> {
+  const targets = targetsOf(edges);
   const nearest = new Map([[start, 0]]);
   for (const [node, row] of nearest) {
     for (const next of targets.get(node) ?? []) if (!nearest.has(next)) nearest.set(next, row + 1);
@@ -24,7 +32,7 @@ export function detoursOf(start: GraphNode, edges: GraphEdge[]): Set<GraphEdge> 
 }
 
 /** Each node's row when edges that lead back are ignored, which is close to where dagre puts it. */
-function longestPaths(start: GraphNode, targets: Map<GraphNode, GraphNode[]>): Map<GraphNode, number> {
+function longestPaths(start: GraphNode, targets: Targets): Map<GraphNode, number> {
   const rows = new Map<GraphNode, number>();
   const finished: GraphNode[] = [];
   function visit(node: GraphNode): void {

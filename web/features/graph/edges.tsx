@@ -4,27 +4,31 @@ import type { Outcome } from "../../../server/trace/graph/activity.ts";
 import { type GraphEdge, ruleOf } from "../../../server/trace/graph/shape.ts";
 import { type EdgeState, type GraphState, OUTCOMES } from "../../../server/trace/graph/state.ts";
 import { formatNumber } from "../../ui/format.ts";
-import type { Item, Layout, Line } from "./layout.ts";
-import { EDGE_LOOKS } from "./looks.ts";
+import type { Item, Line } from "./layout.ts";
+import { EDGE_LOOKS, UNUSED_TONE } from "./looks.ts";
 import { type Scene, useScene } from "./scene.ts";
 
 type EdgeItem = Extract<Item, { edge: GraphEdge }>;
-
-const UNUSED_TONE = "text-[color-mix(in_srgb,var(--color-faint)_50%,var(--color-canvas))]";
 
 /** While a superstep is shown, what happened before it steps back. */
 const isEarlier = ({ deliveries, outcome }: EdgeState, { step }: GraphState): boolean =>
   step !== undefined && outcome !== "buffered" && (deliveries.at(-1)?.step ?? step) < step;
 
-export function Lines({ layout }: { layout: Layout }) {
+export function Lines({ lines }: { lines: Line[] }) {
   const { state, selected, choose } = useScene();
   const arrow = useId();
+  // Of lines that look the same, one is enough.
+  const strokes = new Map<string, StrokeProps>();
+  for (const line of lines) {
+    const own = state.edges.get(line.edge.key) as EdgeState;
+    const look = { outcome: own.outcome, isSelected: selected.has(line.edge.key), isEarlier: isEarlier(own, state) };
+    strokes.set(Object.values(look) + line.path, { line, arrow, ...look });
+  }
   // Where lines merge, the most telling lies on top.
-  const depthOf = ({ edge }: Line) => [...OUTCOMES, undefined].indexOf(state.edges.get(edge.key)?.outcome);
-  const lines = layout.lines.toSorted((a, b) => depthOf(b) - depthOf(a));
+  const depthOf = ({ outcome }: StrokeProps) => [...OUTCOMES, undefined].indexOf(outcome);
   const chooseEdge = (key?: string) => {
-    const item = layout.items.find((item) => item.edge && item.key === key);
-    if (item) choose(item);
+    const line = lines.find(({ edge }) => edge.key === key);
+    if (line) choose(line);
   };
   return (
     <svg
@@ -51,12 +55,11 @@ export function Lines({ layout }: { layout: Layout }) {
           )}
         </marker>
       ))}
-      {lines.map((line) => {
-        const { key } = line.edge;
-        const own = state.edges.get(key) as EdgeState;
-        const props = { line, arrow, outcome: own.outcome, isSelected: selected.has(key) };
-        return <Stroke key={key} {...props} isEarlier={isEarlier(own, state)} />;
-      })}
+      {[...strokes.values()]
+        .sort((a, b) => depthOf(b) - depthOf(a))
+        .map((props) => (
+          <Stroke key={props.line.edge.key} {...props} />
+        ))}
     </svg>
   );
 }
@@ -69,10 +72,10 @@ interface StrokeProps {
   isEarlier: boolean;
 }
 
-const Stroke = memo(({ line: { edge, path, origin }, arrow, outcome, isSelected, isEarlier }: StrokeProps) => {
+const Stroke = memo(({ line: { edge, path }, arrow, outcome, isSelected, isEarlier }: StrokeProps) => {
   const { tone = UNUSED_TONE, width = 1.25, dashes = undefined } = outcome ? EDGE_LOOKS[outcome] : {};
   return (
-    <g transform={`translate(${origin.x} ${origin.y})`} className={clsx(tone, isEarlier && "opacity-35")}>
+    <g className={clsx(tone, isEarlier && "opacity-35")}>
       <path
         d={path}
         data-edge={edge.key}
@@ -100,7 +103,7 @@ export const tally = ({ counts }: EdgeState): string =>
     ", ",
   );
 
-export function EdgeLabel({ data: item }: { data: EdgeItem }) {
+export function EdgeLabel({ item }: { item: EdgeItem }) {
   const { state, selected, tabStop, choose } = useScene();
   const own = state.edges.get(item.key) as EdgeState;
   const { outcome, counts, deliveries } = own;

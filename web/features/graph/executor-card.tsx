@@ -9,7 +9,7 @@ import { CARD_HEIGHT, type Item, isAgent } from "./layout.ts";
 import { NODE_LOOKS } from "./looks.ts";
 import { type Scene, useScene } from "./scene.ts";
 
-type NodeItem = Item & { node: GraphNode };
+type NodeItem = Extract<Item, { node: GraphNode }>;
 
 /** More than a card can show. */
 const TEXT_LENGTH = 60;
@@ -27,7 +27,7 @@ function factsOf({ status, visits, durationMs, awaited = [] }: NodeState): strin
   return [count, facts[status] ?? NODE_LOOKS[status].label].filter(Boolean).join(" · ");
 }
 
-export function ExecutorCard({ data: item }: { data: NodeItem }) {
+export function ExecutorCard({ item }: { item: NodeItem }) {
   const { state, hasRun, selected, tabStop, choose, toggle } = useScene();
   const { node, key } = item;
   const own = state.nodes.get(key) as NodeState;
@@ -89,8 +89,7 @@ const Card = memo(({ item, status, facts, text, isEarlier, isSelected, isTabStop
   return (
     <div
       className={clsx(
-        // Cards out of view cost no style, layout or animation.
-        "relative size-full rounded-lg border [content-visibility:auto] [overflow-clip-margin:14px]",
+        "relative size-full rounded-lg border",
         frame,
         isOpen ? "bg-workflow/4" : isQuiet ? "bg-sunken" : "bg-raised shadow-card",
         status === "idle" && "border-dashed",

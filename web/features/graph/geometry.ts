@@ -12,6 +12,29 @@ const FAR = 40;
 
 export const centreOf = ({ x, y, width, height }: Box): Point => ({ x: x + width / 2, y: y + height / 2 });
 
+export const intersects = (a: Box, b: Box): boolean =>
+  a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height;
+
+/** Our paths hold nothing but absolute points. */
+const POINT = /(-?[\d.]+) (-?[\d.]+)/g;
+
+export const mapPath = (path: string, move: (point: Point) => Point): string =>
+  path.replace(POINT, (_, x, y) => print([move({ x: Number(x), y: Number(y) })], "TB"));
+
+/** Within the box the path stays as it is, since its long stretches are straight and upright or level. */
+export const clampPath = (path: string, box: Box): string =>
+  mapPath(path, ({ x, y }) => ({
+    x: Math.max(box.x, Math.min(box.x + box.width, x)),
+    y: Math.max(box.y, Math.min(box.y + box.height, y)),
+  }));
+
+export function boundsOf(path: string): Box {
+  const points = [...path.matchAll(POINT)];
+  const [xs, ys] = [1, 2].map((axis) => points.map((point) => Number(point[axis])));
+  const [x, y] = [Math.min(...xs), Math.min(...ys)];
+  return { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
+}
+
 /** The maths below is for a graph that flows down. Mirroring on the diagonal makes it serve one that flows right. */
 const turn = ({ x, y }: Point, direction: Direction): Point => (direction === "TB" ? { x, y } : { x: y, y: x });
 

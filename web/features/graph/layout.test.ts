@@ -58,6 +58,26 @@ test("a chain whose every step may fail stays narrow, with a label for each edge
   expect(items.filter((a) => items.some((b) => a !== b && overlaps(a, b)))).toEqual([]);
 });
 
-test("a graph past the limit is not laid out", () => {
-  expect(layoutsOf(shapeOf(definitionOf(chainOf(2001))), new Set())).toEqual([]);
-});
+test("a graph too large for dagre has no overlaps either, and a chain in it stays straight", () => {
+  const node = fc.nat(400).map((n) => `step ${n}`);
+  const property = fc.property(fc.array(fc.tuple(node, node), { maxLength: 300, size: "max" }), (more) => {
+    for (const { items, lines, width, height } of layoutsOf(
+      shapeOf(definitionOf([...chainOf(320), ...more])),
+      new Set(),
+    )) {
+      expect(items.filter((a) => items.some((b) => a !== b && overlaps(a, b)))).toEqual([]);
+      expect(items.every((box) => box.x > -1 && box.y > -1 && box.x + box.width < width + 1)).toBe(true);
+      expect(items.every((box) => box.y + box.height < height + 1)).toBe(true);
+      expect(lines.map(({ path }) => path).join()).not.toContain("NaN");
+    }
+  });
+  fc.assert(property, { seed: 7, numRuns: 8 });
+
+  const edges = chainOf(5000).flatMap(([from, to]) => [
+    [from, "failure"],
+    [from, to],
+  ]);
+  const [{ lines, width }] = layoutsOf(shapeOf(definitionOf(edges)), new Set());
+  expect(lines).toHaveLength(10_000);
+  expect(width).toBeLessThan(1000);
+}, 60_000);

@@ -1,24 +1,20 @@
-import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "@dagrejs/dagre";
-import {
-  allEdges,
-  allNodes,
-  type GraphEdge,
-  type GraphNode,
-  ruleOf,
-  type Shape,
-} from "../../../server/trace/graph/shape.ts";
-import { detoursOf } from "./detours.ts";
+import { Graph, layout } from "@dagrejs/dagre";
+import { type GraphEdge, type GraphNode, ruleOf, type Shape } from "../../../server/trace/graph/shape.ts";
+import { detoursOf, isTangled } from "./detours.ts";
 import {
   type Box,
+  boundsOf,
   DETOUR_ROOM,
   type Direction,
   detourOf,
   LOOP_REACH,
+  mapPath,
   type Point,
   routeOf,
   type Size,
   selfLoop,
 } from "./geometry.ts";
+import { type DagreGraph, layOutInRows } from "./rows.ts";
 
 /** An executor's card, or an edge's label. */
 export type Item = Box & { key: string } & (
@@ -29,8 +25,7 @@ export type Item = Box & { key: string } & (
 export interface Line {
   edge: GraphEdge;
   path: string;
-  /** Where the path's coordinates start from. */
-  origin: Point;
+  bounds: Box;
 }
 
 export interface Layout extends Size {
@@ -41,8 +36,8 @@ export interface Layout extends Size {
 }
 
 export const CARD_HEIGHT = 44;
-/** Executors and edges together. Laying out more would freeze the page. */
-export const MAX_ITEMS = 4000;
+/** Executors and edges together. With more, dagre takes seconds, and on a long chain it runs out of stack. */
+const MAX_FOR_DAGRE = 600;
 const TEXT_HEIGHT = 18;
 const FRAME_PADDING = 14;
 const LABEL_HEIGHT = 20;
@@ -75,7 +70,7 @@ const boxAround = ({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>, size: 
 /** An open sub-workflow is laid out by itself, and is then one large node of its parent. */
 function layOut(shape: Shape, open: ReadonlySet<string>, direction: Direction): Layout {
   const isDown = direction === "TB";
-  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
+  const graph: DagreGraph = new Graph();
   graph.setGraph({ rankdir: direction, nodesep: isDown ? 20 : 16, edgesep: 10, ranksep: isDown ? 46 : 44 });
   const loops = new Map(shape.edges.filter(({ from, to }) => from === to).map((edge) => [edge.from, edge]));
   const links = shape.edges.filter(({ from, to }) => from !== to);
@@ -95,7 +90,9 @@ function layOut(shape: Shape, open: ReadonlySet<string>, direction: Direction): 
     }),
   );
   const cardOf = (node: GraphNode) => cards.get(node) as NonNullable<ReturnType<typeof cards.get>>;
-  const detours = detoursOf([...cards.keys()][0], links);
+  const [start] = cards.keys();
+  const isHuge = cards.size + links.length > MAX_FOR_DAGRE;
+  const detours = isHuge || isTangled(start, links) ? detoursOf(start, links) : new Set<GraphEdge>();
   // Dagre places siblings in the opposite order of their edges. Detours go on the side of their lane.
   for (const edge of [...detours, ...links.filter((link) => !detours.has(link)).reverse()]) {
     const { id } = cardOf(edge.from);
@@ -107,7 +104,8 @@ function layOut(shape: Shape, open: ReadonlySet<string>, direction: Direction): 
   }
   // Centring each card between its label and the next card would make a chain a staircase.
   if (detours.size > 0) graph.graph().align = "UL";
-  layout(graph);
+  if (isHuge) layOutInRows(graph);
+  else layout(graph);
 
   const { width = 0, height = 0 } = graph.graph();
   const result: Layout = { direction, width, height, items: [], lines: [] };
@@ -117,7 +115,7 @@ function layOut(shape: Shape, open: ReadonlySet<string>, direction: Direction): 
   }
   const boxOf = (node: GraphNode) => boxAround(graph.node(cardOf(node).id), cardOf(node).size);
   const addEdge = (edge: GraphEdge, path: string, label: Box) => {
-    result.lines.push({ edge, path, origin: { x: 0, y: 0 } });
+    result.lines.push({ edge, path, bounds: boundsOf(path) });
     result.items.push({ ...label, key: edge.key, edge, isBeside: isDown && edge.from === edge.to });
   };
 
@@ -128,7 +126,9 @@ function layOut(shape: Shape, open: ReadonlySet<string>, direction: Direction): 
     const [dx, dy] = [box.x + (box.width - inner.width) / 2, box.y + box.height - FRAME_PADDING - inner.height];
     const shift = <P extends Point>(point: P): P => ({ ...point, x: point.x + dx, y: point.y + dy });
     result.items.push(...inner.items.map(shift));
-    result.lines.push(...inner.lines.map((line) => ({ ...line, origin: shift(line.origin) })));
+    result.lines.push(
+      ...inner.lines.map(({ edge, path, bounds }) => ({ edge, path: mapPath(path, shift), bounds: shift(bounds) })),
+    );
   }
   for (const edge of links) {
     const [from, to] = [boxOf(edge.from), boxOf(edge.to)];
@@ -144,9 +144,8 @@ function layOut(shape: Shape, open: ReadonlySet<string>, direction: Direction): 
   return result;
 }
 
-/** The layouts worth choosing from, top-down first. None for a graph past `MAX_ITEMS`. */
+/** The layouts worth choosing from, top-down first. */
 export function layoutsOf(shape: Shape, open: ReadonlySet<string>): Layout[] {
-  if (allNodes(shape).length + allEdges(shape).length > MAX_ITEMS) return [];
   const down = layOut(shape, open, "TB");
   const isWorthTurning = down.items.length <= 3 * FEW || down.width > 4 * down.height;
   return isWorthTurning ? [down, layOut(shape, open, "LR")] : [down];

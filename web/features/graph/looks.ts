@@ -21,6 +21,8 @@ interface Look {
   tone: string;
 }
 
+export const UNUSED_TONE = "text-[color-mix(in_srgb,var(--color-faint)_50%,var(--color-canvas))]";
+
 /** Each outcome has its own icon and its own stroke, so that colour is never needed to tell them apart. */
 export const EDGE_LOOKS: Record<Outcome, Look & { width: number; dashes?: string }> = {
   delivered: { label: "Delivered", icon: Check, tone: "text-success", width: 2 },
@@ -42,6 +44,12 @@ export const NODE_LOOKS: Record<NodeStatus, Look & { frame: string }> = {
   stopped: { label: "Stopped", icon: CircleSlash, tone: "text-faint", frame: "border-line-strong" },
   asking: {
     label: "Waiting for an answer",
+    icon: CirclePause,
+    tone: "text-warning",
+    frame: "border-warning ring-3 ring-warning/15",
+  },
+  held: {
+    label: "At a breakpoint",
     icon: CirclePause,
     tone: "text-warning",
     frame: "border-warning ring-3 ring-warning/15",

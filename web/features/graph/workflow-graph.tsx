@@ -42,6 +42,12 @@ function RunGraph({ shape, run, detailsSlot }: Omit<WorkflowGraphProps, "definit
 
   const traced = useMemo(() => activityFromSpans(shape, tree.roots), [shape, tree]);
   const activity = useMemo(() => activityFromEvents(events.slice(0, view.seq), traced), [events, view.seq, traced]);
-  const askers = useMemo(() => pendingRequests(view).map(({ executorId = "" }) => executorId), [view]);
-  return <GraphView {...{ shape, activity, tree, run, askers, detailsSlot }} traceId={run?.traceId} />;
+  const waits = useMemo(
+    () => ({
+      askers: pendingRequests(view).map(({ executorId = "" }) => executorId),
+      held: view.debug?.stops.flatMap(({ executorId }) => executorId ?? []),
+    }),
+    [view],
+  );
+  return <GraphView {...{ shape, activity, tree, run, waits, detailsSlot }} traceId={run?.traceId} />;
 }

@@ -28,7 +28,7 @@ interface PlotProps {
 
 /** One line for each group, or two for a distribution: p50, and p95 dashed. */
 export function Plot({ label, chart: { shape, unit }, groups, steps, onHover, onPick }: PlotProps) {
-  const [measure, width] = useSize();
+  const [measure, { width }] = useSize();
   const target = useRef<HTMLDivElement>(null);
   const scheme = useColorScheme();
   const hover = useEffectEvent(onHover);

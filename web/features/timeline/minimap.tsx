@@ -9,7 +9,7 @@ import { projector, shareAt, TRACK_PADDING, type Viewport } from "./viewport.ts"
 
 const HEIGHT = 35;
 const MARGIN = 5;
-const MAX_MARKS = 300;
+const MAX_MARKS = 120;
 
 /** One row from each run of rows: a failed one if there is one, else the longest. Painting follows pixels, not spans. */
 function sample(nodes: SpanNode[]): SpanRow[] {

@@ -11,6 +11,7 @@ import type { VisibleRows } from "./visible-rows.ts";
 export const ROW_HEIGHT = 26;
 const BAR_HEIGHT = 12;
 const MIN_BAR_WIDTH = 2;
+const MANY_LINKS = 20;
 
 export interface Scene {
   tree: SpanTree;
@@ -52,7 +53,11 @@ export function paintRows(brush: Brush, scene: Scene): void {
   }
 
   for (const node of new Set([...shown, ...scene.followers, ...(selected ? [selected] : [])])) {
-    for (const source of sourcesOf(scene.tree, node)) {
+    const sources = sourcesOf(scene.tree, node);
+    for (const source of sources) {
+      // The links of a wide fan-in would bury the bars, so only those that start in view are drawn.
+      const isInView = middleOf(source) > 0 && middleOf(source) < height;
+      if (sources.length > MANY_LINKS && !isInView && senderOf(source) !== selected) continue;
       if (rows.rowOf[source.index] < 0 || middleOf(source) === middleOf(node)) continue;
       const isLit = node === selected || source === selected || senderOf(source) === selected;
       context.globalAlpha = isLit ? 1 : 0.45;

@@ -17,7 +17,7 @@ import { useTimeline } from "./use-timeline.ts";
 export function Timeline({ trace }: { trace: OpenTrace }) {
   const state = useTimeline(trace, useSelectedSpan(trace.tree));
   const { viewport, rows, scroller } = state;
-  const [measure, width] = useSize();
+  const [measure, { width }] = useSize();
   const [share, setShare] = useState<number>();
   const { spanCount } = trace.totals;
   const hasUsage = trace.usage.size > 0;

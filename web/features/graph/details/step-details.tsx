@@ -1,7 +1,6 @@
 import { keepPreviousData, skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { GitBranch, Pencil } from "lucide-react";
 import { useState } from "react";
-import { useLocation } from "wouter";
 import type {
   CheckpointDetail,
   CheckpointSummary,
@@ -13,7 +12,7 @@ import { INTERNAL_SOURCE } from "../../../../server/protocol/workflow.ts";
 import { listNames } from "../../../../server/trace/graph/explain.ts";
 import { api } from "../../../api/client.ts";
 import { addRun } from "../../../state/conversations.ts";
-import { entityPath } from "../../../state/url.ts";
+import { entityPath, goTo } from "../../../state/url.ts";
 import { Button } from "../../../ui/button.tsx";
 import { JsonView, ValueView } from "../../../ui/code-view.tsx";
 import { Dialog } from "../../../ui/dialog.tsx";
@@ -52,11 +51,10 @@ export function StepDetails({ run, step: scrubbed, onClose }: { run: Run; step: 
   });
   const checkpoint = summary && detail.data;
 
-  const [, navigate] = useLocation();
   async function fork(edits?: ForkRun["edits"]): Promise<void> {
     const forked = await api.post<Run>(`${runPath(run)}/fork`, { checkpointId: checkpoint?.id, edits });
     addRun(forked);
-    navigate(entityPath(forked.entityId, { conversation: forked.conversationId }));
+    goTo(entityPath(forked.entityId, { conversation: forked.conversationId }));
   }
   const rerun = useMutation({ mutationFn: () => fork() });
   const error = list.error ?? detail.error ?? rerun.error;
