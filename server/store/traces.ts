@@ -1,9 +1,10 @@
+import type { Charge } from "../trace/charges.ts";
 import type { SpanDetail } from "../trace/content.ts";
 import type { OuterFollowers } from "../trace/links.ts";
 import type { Signals } from "../trace/report.ts";
 import type { SpanRow } from "../trace/row.ts";
 import type { LogRecord, Span } from "../trace/span.ts";
-import { type TraceSummary, totalsOf } from "../trace/summary.ts";
+import { storedTotalsOf, type TraceSummary } from "../trace/summary.ts";
 import { buildTree } from "../trace/tree.ts";
 import type { Selection, TraceRef } from "./batches.ts";
 import type { Database } from "./database.ts";
@@ -72,8 +73,9 @@ export class Traces {
   summary(traceId: string): TraceSummary | undefined {
     const trace = this.#find(traceId);
     if (!trace) return undefined;
-    const totals = trace.totals ? JSON.parse(trace.totals) : totalsOf(buildTree(this.tables.spans.rows(trace)));
-    if (!trace.totals) this.db.run("UPDATE traces SET totals = ? WHERE key = ?", JSON.stringify(totals), trace.key);
+    const stored = trace.totals ?? JSON.stringify(storedTotalsOf(buildTree(this.tables.spans.rows(trace))));
+    if (!trace.totals) this.db.run("UPDATE traces SET totals = ? WHERE key = ?", stored, trace.key);
+    const { charges, ...totals } = JSON.parse(stored);
     return {
       ...totals,
       traceId,
@@ -81,6 +83,11 @@ export class Traces {
       runId: trace.run_id ?? undefined,
       entityId: trace.entity_id ?? undefined,
     };
+  }
+
+  /** Those stored by the last `summary`. None once the trace has grown. */
+  charges(traceId: string): Charge[] {
+    return JSON.parse(this.#find(traceId)?.totals ?? "{}").charges ?? [];
   }
 
   owner(traceId: string): { service: string; runId?: string; pinned: boolean } | undefined {

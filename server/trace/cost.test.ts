@@ -2,6 +2,7 @@ import { calcPrice, findProvider } from "@pydantic/genai-prices";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { anyRows, row } from "../testing/rows.ts";
+import { chargesOf, costOfCharges } from "./charges.ts";
 import { billedSpans, costByNode, modelsOf, totalCost, usdOf } from "./cost.ts";
 import { pricesOf } from "./price-list.ts";
 import { totalUsage, usageByNode } from "./totals.ts";
@@ -22,6 +23,23 @@ async function costOf(...rows) {
 test("usage on both an agent and its model calls is paid once", async () => {
   const calls = [row("a/1", 0, 1, { ...chat, ...used(2, 1) }), row("a/2", 1, 2, { ...chat, ...used(3, 1) })];
   expect(await costOf(row("a", 0, 2, used(5, 2)), ...calls)).toEqual({ usd: 25, pricedCalls: 2, unpricedCalls: 0 });
+});
+
+test("the stored charges of a trace cost what its calls do, on either side of a tier", () => {
+  const prices = { "/m": { input: { base: 1, tiers: [{ start: 100_000, price: 3 }] }, output: 7, perCall: 0.01 } };
+  const count = fc.option(fc.nat(150_000), { nil: undefined });
+  const call = fc.tuple(count, count, fc.constantFrom("m", "other"), fc.boolean());
+  const property = fc.property(fc.array(call), (calls) => {
+    const rows = calls.map(([input, output, model, isReplayed], index) =>
+      row(`r${index}`, 0, 1, { ...chat, ...used(input, output), model, tags: { "devui.replayed": isReplayed } }),
+    );
+    const tree = buildTree(rows);
+    const billed = billedSpans(tree, usageByNode(tree));
+    const { usd, ...counts } = totalCost(billed, prices);
+    const stored = JSON.parse(JSON.stringify(chargesOf(billed)));
+    expect(costOfCharges(stored, prices)).toEqual({ usd: expect.closeTo(usd, 8), ...counts });
+  });
+  fc.assert(property, { seed: 7 });
 });
 
 test("an agent's usage stands in for model calls that report none", async () => {

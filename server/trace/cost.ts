@@ -92,9 +92,11 @@ export function modelsOf(billed: SpanNode[]): ModelName[] {
 }
 
 /** A reply that was replayed from a recording, or written by hand, cost nothing. */
+export const wasStoodIn = (row?: SpanRow): boolean =>
+  Boolean(row?.tags?.[DEBUG_TAGS.REPLAYED] || row?.tags?.[DEBUG_TAGS.INJECTED]);
+
 export function costOfCall(row: SpanRow, prices: Prices): Cost {
-  const isFree = row.tags?.[DEBUG_TAGS.REPLAYED] || row.tags?.[DEBUG_TAGS.INJECTED];
-  const usd = isFree ? 0 : usdOf(row.usage, prices[priceKey(modelOf(row))]);
+  const usd = wasStoodIn(row) ? 0 : usdOf(row.usage, prices[priceKey(modelOf(row))]);
   return usd === undefined ? { ...NO_COST, unpricedCalls: 1 } : { ...NO_COST, usd, pricedCalls: 1 };
 }
 

@@ -1,6 +1,7 @@
 // What the views across traces ask of the server, and what it answers.
 import type { RunStatus } from "../protocol/events.ts";
 import type { Page, Run } from "../protocol/run.ts";
+import type { Cost } from "./cost.ts";
 import type { TraceSummary } from "./summary.ts";
 
 /** One of our entities, or another app. With neither, everything. */
@@ -31,6 +32,8 @@ export interface TraceListing extends TraceSummary {
   /** The run's, or the `service.version` of another app. */
   codeVersion?: string;
   origin?: Run["origin"];
+  /** In a list, for a trace that called a model. */
+  cost?: Cost;
   /** It is large and has just grown, so its totals are those of a moment ago. */
   isCounting?: boolean;
   /** `?before=` this gives the traces after it. */

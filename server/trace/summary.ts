@@ -1,3 +1,5 @@
+import { type Charge, chargesOf } from "./charges.ts";
+import { billedSpans } from "./cost.ts";
 import { totalUsage, usageByNode } from "./totals.ts";
 import type { SpanTree } from "./tree.ts";
 
@@ -44,4 +46,10 @@ export function totalsOf(tree: SpanTree, usage = usageByNode(tree)): TraceTotals
     inputTokens,
     outputTokens,
   };
+}
+
+/** What is kept of a trace, so that a list reads no spans. */
+export function storedTotalsOf(tree: SpanTree): TraceTotals & { charges: Charge[] } {
+  const usage = usageByNode(tree);
+  return { ...totalsOf(tree, usage), charges: chargesOf(billedSpans(tree, usage)) };
 }

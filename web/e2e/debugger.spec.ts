@@ -31,6 +31,10 @@ test("a run is replayed without a model, and stops at a difference until told ho
   await expect(conversationOf(page)).toContainText("Replay · 2 calls from the recording");
   await expect(page.getByRole("treeitem").getByRole("img", { name: "Replayed" })).toHaveCount(2);
   await expect(page.getByRole("link", { name: "Compare" })).toHaveAttribute("href", /compare\?a=\w{32}&b=\w{32}/);
+  await page.getByRole("link", { name: "Compare" }).click();
+  await expect(page.getByText("leave out, on both sides, 2 calls")).toBeVisible();
+  await expect(page.getByLabel("Totals")).not.toContainText(/−|tokens/);
+  await page.goBack();
 
   devui.project.write({ "plain.ts": plainAgent({ instructions: "Report the news." }) });
   await button(page, "Replay").click();

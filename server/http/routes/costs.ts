@@ -1,7 +1,9 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { z } from "zod";
 import type { Store } from "../../store/store.ts";
-import { addCost, billedSpans, type Cost, modelsOf, NO_COST, totalCost } from "../../trace/cost.ts";
+import { costOfCharges } from "../../trace/charges.ts";
+import { addCost, billedSpans, type Cost, modelsOf, NO_COST, priceKey, totalCost } from "../../trace/cost.ts";
+import type { TraceListing } from "../../trace/history.ts";
 import { pricesOf } from "../../trace/price-list.ts";
 import { usageByNode } from "../../trace/totals.ts";
 import { buildTree } from "../../trace/tree.ts";
@@ -31,6 +33,15 @@ async function costOfTrace(store: Store, traceId: string): Promise<Cost> {
   return totalCost(billed, prices);
 }
 
+/** From what was stored when the trace was listed. */
+export async function withCost(store: Store, listing: TraceListing): Promise<TraceListing> {
+  const charges = store.traces.charges(listing.traceId);
+  if (charges.length === 0) return listing;
+  const models = new Map(charges.flatMap((charge) => (charge.model ? [[priceKey(charge), charge]] : [])));
+  const prices = await pricesOf([...models.values()], listing.startMs, store.priceOverrides.all());
+  return { ...listing, cost: costOfCharges(charges, prices) };
+}
+
 export function costRoutes(app: App, { store, feed }: Services): void {
   app.post("/api/prices/lookup", { schema: { body: Lookup } }, ({ body }) =>
     pricesOf(body.models, body.atMs, store.priceOverrides.all()),
@@ -39,6 +50,7 @@ export function costRoutes(app: App, { store, feed }: Services): void {
   app.post("/api/prices", { schema: { body: Override } }, ({ body }) => {
     store.priceOverrides.set(body.model, body.price);
     feed.announce("prices");
+    feed.announce("traces");
     return body;
   });
 

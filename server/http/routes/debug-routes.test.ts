@@ -67,6 +67,7 @@ test("a price that the user sets applies to runs and conversations, survives a r
   await devui.json("/api/prices", { model: "scripted", price: { input: 1e6, output: 1e6 } });
   await devui.restart();
   expect((await cost()).usd).toBe(11 + 3);
+  expect((await devui.json("/api/traces?entity=priced")).items.map(({ cost }) => cost.usd)).toEqual([16, 14]);
   expect(await devui.json(`/api/conversations/${run.conversationId}/cost`)).toMatchObject({ usd: 30, runCount: 2 });
 
   const refused = await devui.fetch("/api/prices", { json: { model: "scripted", price: { input: -1, output: 1 } } });

@@ -4,6 +4,7 @@ import type { TracePage } from "../../trace/history.ts";
 import { MAX_QUERY_LENGTH, termsOf } from "../../trace/search-text.ts";
 import type { App, Services } from "../services.ts";
 import { comparisonRoutes } from "./comparison.ts";
+import { withCost } from "./costs.ts";
 import { metricRoutes, SourceQuery } from "./metrics.ts";
 import { found, TraceParams } from "./traces.ts";
 
@@ -59,7 +60,8 @@ export function historyRoutes(app: App, services: Services): void {
 
   app.get("/api/traces", { schema: { querystring: TraceQuery } }, async ({ query }): Promise<TracePage> => {
     const behind = query.q ? await indexing.catchUp() : 0;
-    return { ...store.history.list(query), behind };
+    const { items, hasMore } = store.history.list(query);
+    return { items: await Promise.all(items.map((listing) => withCost(store, listing))), hasMore, behind };
   });
 
   app.get("/api/traces/:traceId/listing", ofTrace, ({ params }) => listingOf(params.traceId));

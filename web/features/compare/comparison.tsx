@@ -53,7 +53,7 @@ export function Comparison({ listings }: { listings: [TraceListing, TraceListing
 
   return (
     <>
-      <Totals a={{ listing: listings[0], trace: a }} b={{ listing: listings[1], trace: b }} />
+      <Totals a={{ listing: listings[0], trace: a }} b={{ listing: listings[1], trace: b }} pairs={pairs} />
       <div className="min-h-0 flex-1">
         <MasterDetail detail={selected && <PairDetails a={a} b={b} pair={selected} />}>
           <div className="flex h-full flex-col">

@@ -1,3 +1,4 @@
+import { wasStoodIn } from "../../../server/trace/cost.ts";
 import type { SpanRow } from "../../../server/trace/row.ts";
 import type { SpanNode } from "../../../server/trace/tree.ts";
 import { Badge } from "../../ui/badge.tsx";
@@ -5,6 +6,7 @@ import { categoryColor } from "../../ui/category.ts";
 import { formatDuration, formatTokens } from "../../ui/format.ts";
 import type { OpenTrace } from "../debug/open-trace.ts";
 import { VirtualList } from "../debug/virtual-list.tsx";
+import { DebugMark } from "../debugger/debug-mark.tsx";
 import { SpanIcon, SpanName } from "../inspector/span-label.tsx";
 import { Delta } from "./delta.tsx";
 import type { ComparedPair } from "./use-comparison.ts";
@@ -80,6 +82,7 @@ export function PairList({ a, b, pairs, selected, onSelect }: PairListProps) {
               >
                 <SpanIcon row={pair.row} />
                 <SpanName row={pair.row} className="min-w-16" />
+                <DebugMark row={wasStoodIn(pair.a?.row) && pair.a ? pair.a.row : pair.row} />
                 <Verdict pair={pair} />
               </span>
               <span className={`${BARS} space-y-0.5`}>
@@ -95,8 +98,13 @@ export function PairList({ a, b, pairs, selected, onSelect }: PairListProps) {
                   </span>
                 );
               })}
-              <Delta a={msA} b={msB} format={formatDuration} noise={NOISE_MS} className={`${COLUMN} @max-md:hidden`} />
-              <Delta {...tokens} format={formatTokens} className={`${COLUMN} @max-lg:hidden`} />
+              <Delta
+                {...(!pair.holdsStandIn && { a: msA, b: msB })}
+                format={formatDuration}
+                noise={NOISE_MS}
+                className={`${COLUMN} @max-md:hidden`}
+              />
+              <Delta {...(!pair.holdsStandIn && tokens)} format={formatTokens} className={`${COLUMN} @max-lg:hidden`} />
             </>
           );
         }}

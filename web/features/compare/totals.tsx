@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
-import { type Cost, totalCost } from "../../../server/trace/cost.ts";
+import { addUsage, type Usage } from "../../../server/protocol/usage.ts";
+import { type Cost, totalCost, wasStoodIn } from "../../../server/trace/cost.ts";
 import type { TraceListing } from "../../../server/trace/history.ts";
-import { formatCost, formatDuration, formatNumber, formatTokens, formatUsd } from "../../ui/format.ts";
+import { formatCost, formatCount, formatDuration, formatNumber, formatTokens, formatUsd } from "../../ui/format.ts";
 import type { OpenTrace } from "../debug/open-trace.ts";
 import { Delta } from "./delta.tsx";
+import type { ComparedPair } from "./use-comparison.ts";
 
 export interface Side {
   listing: TraceListing;
@@ -16,42 +18,60 @@ const costOf = ({ billed, prices }: OpenTrace): Cost | undefined =>
 const countOf = (category: string) => (trace: OpenTrace) =>
   trace.tree.nodes.filter(({ row }) => row.category === category).length;
 
+const tokensOf =
+  (kind: "inputTokens" | "outputTokens") =>
+  ({ billed }: OpenTrace) =>
+    billed.length === 0 ? 0 : billed.reduce<Usage>((sum, { row }) => addUsage(sum, row.usage), {})[kind];
+
 const FIGURES: { label: string; of(trace: OpenTrace): number | undefined; format(value: number): string }[] = [
   { label: "Duration", of: ({ totals: { startMs, endMs } }) => endMs && endMs - startMs, format: formatDuration },
-  { label: "Input tokens", of: ({ totals }) => totals.inputTokens ?? undefined, format: formatTokens },
-  { label: "Output tokens", of: ({ totals }) => totals.outputTokens ?? undefined, format: formatTokens },
+  { label: "Input tokens", of: tokensOf("inputTokens"), format: formatTokens },
+  { label: "Output tokens", of: tokensOf("outputTokens"), format: formatTokens },
   { label: "Model calls", of: countOf("model"), format: formatNumber },
   { label: "Tool calls", of: countOf("tool"), format: formatNumber },
   { label: "Errors", of: ({ failures }) => failures.causes.length, format: formatNumber },
 ];
 
-export function Totals({ a, b }: { a: Side; b: Side }) {
-  const costs = [costOf(a.trace), costOf(b.trace)];
+export function Totals({ a, b, pairs }: { a: Side; b: Side; pairs: ComparedPair[] }) {
+  // A call that was not really made is no saving, so it and its counterpart are left out of both bills.
+  const unspent = new Set(pairs.flatMap((pair) => (pair.isStoodIn ? [pair.a, pair.b] : [])));
+  const traces = [a, b].map(({ trace }) => ({ ...trace, billed: trace.billed.filter((node) => !unspent.has(node)) }));
+  const stoodIn = pairs.filter(({ a, b }) => wasStoodIn(a?.row) || wasStoodIn(b?.row)).length;
+  const costs = traces.map(costOf);
   // Two lower bounds say nothing about the difference.
   const [usdA, usdB] = costs.map((cost) => (cost?.unpricedCalls === 0 ? cost.usd : undefined));
-  const figures = FIGURES.flatMap(({ label, of, format }, index) => {
-    const values = [of(a.trace), of(b.trace)];
-    if (index > 0 && !values.some(Boolean)) return [];
+  const figures = FIGURES.flatMap(({ label, of, format }) => {
+    const values = traces.map(of);
+    const isDuration = label === "Duration";
+    if (!isDuration && !values.some(Boolean)) return [];
     return (
       <Figure
         key={label}
         label={label}
         values={values.map((value) => (value === undefined ? "unknown" : format(value)))}
       >
-        <Delta a={values[0]} b={values[1]} format={format} withShare />
+        {!(isDuration && stoodIn > 0) && <Delta a={values[0]} b={values[1]} format={format} withShare />}
       </Figure>
     );
   });
   return (
-    <dl aria-label="Totals" className="flex shrink-0 flex-wrap gap-x-8 gap-y-2 border-b px-4 py-2.5 tabular-nums">
-      {figures}
-      {[a, b].some(({ trace }) => trace.billed.length > 0) && (
-        <Figure label="Cost" values={costs.map((cost) => (cost ? formatCost(cost) : "unknown"))}>
-          <Delta a={usdA} b={usdB} format={formatUsd} withShare />
-        </Figure>
+    <div className="shrink-0 border-b px-4 py-2.5">
+      <dl aria-label="Totals" className="flex flex-wrap gap-x-8 gap-y-2 tabular-nums">
+        {figures}
+        {traces.some(({ billed }) => billed.length > 0) && (
+          <Figure label="Cost" values={costs.map((cost) => (cost ? formatCost(cost) : "unknown"))}>
+            <Delta a={usdA} b={usdB} format={formatUsd} withShare />
+          </Figure>
+        )}
+        <Code a={a.listing} b={b.listing} />
+      </dl>
+      {stoodIn > 0 && (
+        <p className="mt-1.5 text-faint text-xs">
+          Tokens and cost leave out, on both sides, {formatCount(stoodIn, "call")} replayed or answered by hand.
+          Durations that include one are not compared.
+        </p>
       )}
-      <Code a={a.listing} b={b.listing} />
-    </dl>
+    </div>
   );
 }
 

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { alignTrees, type SpanPair } from "../../../server/trace/align.ts";
 import { differingFields, type Fingerprints } from "../../../server/trace/compared-texts.ts";
+import { wasStoodIn } from "../../../server/trace/cost.ts";
 import type { SpanRow } from "../../../server/trace/row.ts";
 import { api } from "../../api/client.ts";
 import type { OpenTrace } from "../debug/open-trace.ts";
@@ -17,6 +18,10 @@ export interface ComparedPair extends SpanPair {
   differs: boolean;
   /** It differs, or something beneath it does. */
   leadsToDifference: boolean;
+  /** On one side or both the debugger answered it, or a call around it, so its time and tokens were not spent. */
+  isStoodIn: boolean;
+  /** It is stood in for, or something beneath it is. */
+  holdsStandIn: boolean;
 }
 
 function useFingerprints({ traceId, isLoading, totals: { spanCount, endMs } }: OpenTrace) {
@@ -38,11 +43,25 @@ export function useComparison(a: OpenTrace, b: OpenTrace) {
       const [x, y] = [pair.a?.row, pair.b?.row];
       const fields = x && y && ofA && ofB ? differingFields(ofA[x.id], ofB[y.id]) : [];
       const differs = !x || !y || fields.length > 0;
+      const isStoodIn = wasStoodIn(x) || wasStoodIn(y);
       const id = y ? `b${y.id}` : `a${x?.id}`;
-      return { ...pair, id, row: (y ?? x) as SpanRow, fields, differs, leadsToDifference: differs };
+      return {
+        ...pair,
+        id,
+        row: (y ?? x) as SpanRow,
+        fields,
+        differs,
+        leadsToDifference: differs,
+        isStoodIn,
+        holdsStandIn: isStoodIn,
+      };
     });
-    for (const { parent, leadsToDifference } of compared.toReversed())
-      if (leadsToDifference && parent >= 0) compared[parent].leadsToDifference = true;
+    for (const pair of compared) if (compared[pair.parent]?.isStoodIn) pair.isStoodIn = pair.holdsStandIn = true;
+    for (const { parent, leadsToDifference, holdsStandIn } of compared.toReversed()) {
+      if (parent < 0) continue;
+      compared[parent].leadsToDifference ||= leadsToDifference;
+      compared[parent].holdsStandIn ||= holdsStandIn;
+    }
     return compared;
   }, [aligned, ofA, ofB]);
   return { pairs, isComplete: Boolean(ofA && ofB), error: errorOfA ?? errorOfB };

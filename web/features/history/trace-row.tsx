@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Excerpt, TraceListing } from "../../../server/trace/history.ts";
 import { Badge } from "../../ui/badge.tsx";
-import { formatCount, formatDuration, formatTime, formatUsage } from "../../ui/format.ts";
+import { formatCost, formatCount, formatDuration, formatTime, formatUsage } from "../../ui/format.ts";
 import { humanize } from "../../ui/humanize.ts";
 import { RunStatusIcon } from "../../ui/run-status.tsx";
 import { useMatch } from "./queries.ts";
@@ -49,7 +49,7 @@ interface TraceRowProps {
 
 /** A trace in a list. Its container must be a CSS container: columns go as it narrows. */
 export function TraceRow({ trace, q, hrefOf, onOpen, isTicked, lead, trail }: TraceRowProps) {
-  const { startMs, endMs, inputTokens, outputTokens, spanCount, origin } = trace;
+  const { startMs, endMs, inputTokens, outputTokens, spanCount, origin, cost } = trace;
   const match = useMatch(trace, q);
   const usage = { inputTokens: inputTokens ?? undefined, outputTokens: outputTokens ?? undefined };
   return (
@@ -81,6 +81,9 @@ export function TraceRow({ trace, q, hrefOf, onOpen, isTicked, lead, trail }: Tr
       </div>
       <div className="flex shrink-0 gap-3 text-right text-muted text-xs tabular-nums">
         <span className="w-36 @max-2xl:hidden">{(inputTokens ?? outputTokens) !== null && formatUsage(usage)}</span>
+        <span title="Cost" className="w-18 whitespace-nowrap @max-xl:hidden">
+          {cost && cost.pricedCalls > 0 && formatCost(cost)}
+        </span>
         <span className="w-14 @max-md:hidden">{endMs !== undefined && formatDuration(endMs - startMs)}</span>
         <time
           dateTime={new Date(startMs).toISOString()}
