@@ -11,6 +11,7 @@ import { flagOf } from "../protocol/flags.ts";
 import { VERSION } from "../protocol/version.ts";
 import { Debugger } from "../runs/debug/debugger.ts";
 import { Feed } from "../runs/feed.ts";
+import { announceOutsideWrites } from "../runs/outside-writes.ts";
 import { Runs } from "../runs/runs.ts";
 import { Store } from "../store/store.ts";
 import { claimDataDir, databaseFile, tokensFor, wasShared } from "./data-dir.ts";
@@ -73,6 +74,7 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
 
   const sensitive = flagOf(env.ENABLE_SENSITIVE_DATA);
   const feed = new Feed();
+  onClose(announceOutsideWrites(store, feed));
   const telemetry = await startTelemetry({ options, env, store, feed, print, onClose });
   const captureIf = (enabled?: boolean) =>
     enabled ? { showsContent: sensitive !== false, ...telemetry.capture } : undefined;

@@ -72,6 +72,7 @@ export const MIGRATIONS: readonly string[] = [
     totals TEXT
   );
   CREATE INDEX traces_by_scope ON traces (scope);
+  CREATE INDEX traces_without_work ON traces (key) WHERE NOT has_work;
 
   -- The other apps that have spans in a trace.
   CREATE TABLE trace_services (

@@ -40,6 +40,7 @@ test("the oldest traces go first with their content, and pinned traces and defin
 test.each(["logs", "metrics"])("%s outside any trace count towards the cap", async (signal) => {
   const store = new Store(":memory:");
   store.retention.maxBytes = MB;
+  const sizes = [];
   for (let round = 1; round <= 30; round++) {
     const logRecords = Array.from({ length: 300 }, (_, i) => ({ body: { stringValue: `${round} ${i} `.repeat(80) } }));
     const metrics = logRecords.map(({ body }) => ({
@@ -51,9 +52,11 @@ test.each(["logs", "metrics"])("%s outside any trace count towards the cap", asy
       resourceMetrics: [{ scopeMetrics: [{ metrics }] }],
     };
     await new Inbox(store, new Feed()).keep(readRequest(signal, request));
-    expect(store.retention.size.bytes).toBeLessThanOrEqual(MB);
+    sizes.push(store.retention.size.bytes);
   }
-  expect(store.retention.size.bytes).toBeGreaterThan(MB / 2);
+  expect(Math.max(...sizes)).toBeLessThanOrEqual(MB);
+  // The size rises and falls, so a single round says little.
+  expect(sizes.slice(-10).reduce((sum, size) => sum + size) / 10).toBeGreaterThan(MB / 2);
 });
 
 test("the resources of removed traces do not pile up", async () => {

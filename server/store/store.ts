@@ -48,10 +48,10 @@ export class Store {
     const tables = { spans: new Spans(this.#db, contents, origins), logs: new Logs(this.#db, contents, origins) };
     this.traces = new Traces(this.#db, new TraceWriter(this.#db, tables, this.definitions), tables);
     this.metrics = new Metrics(this.#db, origins);
-    this.services = new ServiceList(this.#db);
     this.retention = new Retention(this.#db, contents, origins, this.runs);
     this.history = new History(this.#db, origins, this.traces);
     this.logs = new LogList(this.#db, contents, origins);
+    this.services = new ServiceList(this.#db, this.logs);
     this.search = new Search(this.#db, contents);
     this.measurements = new Measurements(this.#db);
     this.indexer = new Indexer(this.#db, contents, this.search, this.measurements);
@@ -60,6 +60,11 @@ export class Store {
 
   transaction<T>(work: () => T): T {
     return this.#db.transaction(work);
+  }
+
+  /** Changes whenever another process, such as `devui import`, has committed something. */
+  outsideVersion(): number | undefined {
+    return this.#db.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
   }
 
   close(): void {

@@ -1,8 +1,11 @@
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { promisify } from "node:util";
 import type { Page } from "@playwright/test";
+import { CLI } from "../../server/testing/devui.ts";
 import { capture, capturePath, postOtlp, RECEIVER_ARGS } from "../../server/testing/otlp.ts";
 import { agentFile } from "../../server/testing/project.ts";
 import { expect, test } from "./fixtures.ts";
@@ -30,6 +33,27 @@ test("another app's traces appear under its service as they arrive", async ({ pa
   await page.getByRole("link", { name: "Completed after an error weather_agent" }).click();
   await expect(page.getByRole("treeitem")).toHaveCount(4);
   await expect(page.getByRole("button", { name: "1 error" })).toBeVisible();
+});
+
+test("an app that sends only logs is listed, and so is what the command imports meanwhile", async ({
+  page,
+  launch,
+}) => {
+  const devui = await launch({ files: { "a.ts": agentFile() }, args: ["--tracing", ...RECEIVER_ARGS] });
+  await devui.run("a", "hello");
+  await page.goto(devui.link("/traces"));
+  const resource = { attributes: [{ key: "service.name", value: { stringValue: "cron" } }] };
+  const logRecords = [{ timeUnixNano: "1700000000000000001", body: { stringValue: "Swept the floor" } }];
+  const { http } = (await devui.json("/api/telemetry")).receiver;
+  await postOtlp(http, "logs", { resourceLogs: [{ resource, scopeLogs: [{ logRecords }] }] });
+  await page.getByRole("link", { name: "Its logs" }).click();
+  await expect(page.getByText("Swept the floor")).toBeVisible();
+  expect(await devui.json("/api/services")).toEqual([{ name: "cron", traceCount: 0 }]);
+
+  // Of its two traces, one holds only the workflow's build.
+  const file = capturePath("workflow-fan.traces.json");
+  await promisify(execFile)(process.execPath, [CLI, "import", file, "--data-dir", devui.project.dataDir]);
+  await expect(page.getByTitle(/: 1 trace$/)).toBeVisible();
 });
 
 test("a dropped file is imported, and its trace exports with and without content", async ({ page, launch }) => {

@@ -3,7 +3,7 @@ import type { Page } from "../../server/protocol/run.ts";
 
 /**
  * Nothing goes stale by age, because the socket says what changed. A query whose key starts with a `Resource`
- * is fetched again when that resource changes, and every query is after a reconnect.
+ * (or whose `meta.alsoOf` lists it) is fetched again when that resource changes, and every query is after a reconnect.
  */
 export const queryClient = new QueryClient({
   defaultOptions: {

@@ -1,3 +1,4 @@
+import type { Query } from "@tanstack/react-query";
 import { useEffect } from "react";
 import type { Mode } from "../../server/protocol/meta.ts";
 import type { LiveMessage, Resource } from "../../server/trace/live.ts";
@@ -15,7 +16,8 @@ async function refresh(resource: Resource): Promise<void> {
   const isBusy = refreshing.has(resource);
   refreshing.set(resource, true);
   if (isBusy) return;
-  const filter = { queryKey: [resource] };
+  const predicate = ({ queryKey, meta }: Query) => [queryKey[0], meta?.alsoOf].flat().includes(resource);
+  const filter = { predicate };
   while (refreshing.get(resource)) {
     // A fetch that is already under way is joined, and may miss the change.
     refreshing.set(resource, queryClient.isFetching(filter) > 0);

@@ -7,8 +7,13 @@ import { api } from "../../api/client.ts";
 export const useTelemetryStatus = (refetchInterval?: number) =>
   useQuery({ queryKey: ["telemetry"], queryFn: () => api.get<TelemetryStatus>("/api/telemetry"), refetchInterval });
 
+/** An app that sends only logs or metrics is listed too, so news of those makes the list stale as well. */
 export const useServices = () =>
-  useQuery({ queryKey: ["traces", "services"], queryFn: () => api.get<ServiceSummary[]>("/api/services") });
+  useQuery({
+    queryKey: ["traces", "services"],
+    queryFn: () => api.get<ServiceSummary[]>("/api/services"),
+    meta: { alsoOf: ["logs", "metrics"] },
+  });
 
 export const useOpenTraceId = (): string =>
   useLocationProperty(() => /\/traces\/(\w+)/.exec(location.pathname)?.[1] ?? "");

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Server } from "lucide-react";
+import { ChartLine, ScrollText, Server } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { ServiceSummary } from "../../../server/protocol/telemetry.ts";
@@ -60,7 +60,9 @@ function ServiceButton({ service, isOpen, onClick }: { service: ServiceSummary; 
     >
       <Server className="text-faint" />
       <span className="flex-1 truncate font-medium">{service.name}</span>
-      <span className="text-2xs text-faint tabular-nums">{formatNumber(service.traceCount)}</span>
+      <span className="text-2xs text-faint tabular-nums">
+        {service.traceCount > 0 && formatNumber(service.traceCount)}
+      </span>
     </button>
   );
 }
@@ -71,7 +73,7 @@ function ServiceTraces({ service, currentId, onOpen }: { service: string; curren
   if (!page) return null;
   return (
     <div className="mt-px mb-1 ml-3.5 border-l pl-1">
-      {page.items.length === 0 && <p className="px-2 py-1 text-faint text-xs">Metrics, but no traces yet.</p>}
+      {page.items.length === 0 && <OtherSignals service={service} />}
       <ul aria-label={`Traces of ${service}`} className="flex flex-col gap-px" onClickCapture={onOpen}>
         {page.items.map(({ traceId, name, title, startMs, spanCount, status, hadErrors }) => (
           <li key={traceId}>
@@ -93,5 +95,21 @@ function ServiceTraces({ service, currentId, onOpen }: { service: string; curren
         </Link>
       )}
     </div>
+  );
+}
+
+function OtherSignals({ service }: { service: string }) {
+  return (
+    <>
+      <p className="px-2 py-1 text-faint text-xs">No traces yet</p>
+      <RailLink href={pathWith("/logs", { service })} isCurrent={false}>
+        <ScrollText className="text-faint" />
+        Its logs
+      </RailLink>
+      <RailLink href={pathWith("/metrics", { service })} isCurrent={false}>
+        <ChartLine className="text-faint" />
+        Its metrics
+      </RailLink>
+    </>
   );
 }
