@@ -215,4 +215,8 @@ test("older runs and conversations are a click away, and a link finds an old run
 
   await page.goto(`${page.url()}&run=${first.id}`);
   await expect(chat.getByRole("article", { name: "oldest" })).toBeInViewport();
+  await expect(chat.getByRole("article")).toHaveCount(21);
+  await page.getByRole("button", { name: "Show the messages in between" }).click();
+  await expect(chat.getByRole("article")).toHaveCount(22);
+  await expect(chat.getByRole("article", { name: "oldest" })).toBeInViewport();
 });

@@ -1,5 +1,6 @@
 import { navigate, useLocationProperty } from "wouter/use-browser-location";
 import { PROXY_ENTITY } from "../../server/protocol/meta.ts";
+import { baseUrl } from "../api/base.ts";
 
 /** One parameter of the page's URL. The caller renders again only when that one changes. */
 export const useParam = (name: string): string | undefined =>
@@ -15,7 +16,11 @@ export function setParams(changes: Record<string, string | undefined>, { replace
   navigate(url, { replace });
 }
 
-/** For `Link` and the router's `navigate`, which add the app's path prefix. */
+/** Unlike the router's hook, this does not make its caller render again at every change of the URL. */
+export const goTo = (path: string, options?: { replace?: boolean }): void =>
+  navigate(baseUrl.pathname.slice(0, -1) + path, options);
+
+/** For `Link` and `goTo`, which add the app's path prefix. */
 export function entityPath(entityId: string, params: { conversation?: string; run?: string } = {}): string {
   const query = new URLSearchParams(Object.entries(params).filter(([, value]) => value)).toString();
   const page = entityId === PROXY_ENTITY ? "/playground" : `/entities/${encodeURIComponent(entityId)}`;

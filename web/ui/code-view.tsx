@@ -6,19 +6,23 @@ import { CopyButton } from "./copy-button.tsx";
 import { formatNumber } from "./format.ts";
 
 const CHUNK_LENGTH = 10_000;
+/** This many JSON values fill more than a chunk. */
+const MAX_VALUES = CHUNK_LENGTH / 2;
 const JSON_TOKEN = /("(?:[^"\\\n]|\\.)*")(:)?|-?\d[\d.e+-]*|true|false|null/g;
 
 interface CodeViewProps {
   text: string;
   language?: "json";
+  /** Where `text` is only the start, because the whole is costly to make. */
+  whole?: () => string;
   /** Replaces the default frame and height limit. */
   className?: string;
 }
 
 /** Text of any size. It shows the start, says how much is left, and lays out only what is scrolled to. */
-export function CodeView({ text, language, className = "max-h-96 rounded-md border bg-sunken" }: CodeViewProps) {
+export function CodeView({ text, language, whole, className = "max-h-96 rounded-md border bg-sunken" }: CodeViewProps) {
   const [showsAll, setShowsAll] = useState(false);
-  const chunks = useMemo(() => splitIntoChunks(text), [text]);
+  const chunks = useMemo(() => splitIntoChunks(showsAll && whole ? whole() : text), [text, showsAll, whole]);
   return (
     <div className={clsx("group/code relative flex min-w-0 flex-col", className)}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must be reachable by keyboard */}
@@ -28,14 +32,14 @@ export function CodeView({ text, language, className = "max-h-96 rounded-md bord
       </pre>
       {chunks.length > 1 && !showsAll && (
         <div className="flex items-center justify-between border-t py-1 pr-1 pl-3 text-faint text-xs">
-          {formatNumber(text.length - chunks[0].length)} more characters
+          {whole ? "Much more follows" : `${formatNumber(text.length - chunks[0].length)} more characters`}
           <Button size="sm" variant="ghost" onClick={() => setShowsAll(true)}>
             Show all
           </Button>
         </div>
       )}
       <CopyButton
-        text={text}
+        text={whole ?? text}
         className="absolute top-1 right-1 bg-sunken opacity-0 focus-visible:opacity-100 group-hover/code:opacity-100"
       />
     </div>
@@ -43,8 +47,24 @@ export function CodeView({ text, language, className = "max-h-96 rounded-md bord
 }
 
 export function JsonView({ value, className }: { value: unknown; className?: string }) {
-  const text = useMemo(() => JSON.stringify(value, null, 2) ?? "undefined", [value]);
-  return <CodeView text={text} language="json" className={className} />;
+  const texts = useMemo(() => {
+    const budget = { values: MAX_VALUES };
+    const text = JSON.stringify(startOf(value, budget), null, 2) ?? "undefined";
+    return { text, whole: budget.values > 0 ? undefined : () => JSON.stringify(value, null, 2) };
+  }, [value]);
+  return <CodeView {...texts} language="json" className={className} />;
+}
+
+/** A copy of a JSON value that ends where the budget does. */
+function startOf(value: unknown, budget: { values: number }): unknown {
+  budget.values--;
+  if (typeof value !== "object" || value === null) return value;
+  const kept: [string, unknown][] = [];
+  for (const [key, child] of Object.entries(Array.isArray(value) ? value.slice(0, MAX_VALUES) : value)) {
+    if (budget.values <= 0) break;
+    kept.push([key, startOf(child, budget)]);
+  }
+  return Array.isArray(value) ? kept.map(([, child]) => child) : Object.fromEntries(kept);
 }
 
 /** Text as text, and anything else as JSON, including text that holds a JSON object or array. */

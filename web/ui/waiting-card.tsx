@@ -13,6 +13,7 @@ export function WaitingCard({ icon: Icon, title, aside, children }: WaitingCardP
   return (
     <section
       aria-label={title}
+      data-waiting
       className="flex flex-col gap-3 rounded-lg border border-warning/40 bg-raised p-3.5 text-sm shadow-card"
     >
       <h3 className="wrap-anywhere flex items-center gap-2 font-semibold">

@@ -10,7 +10,7 @@ import { Composer } from "./composer.tsx";
 import { attach, type Draft, editDraft, inputOf } from "./draft.ts";
 import { DropZone } from "./drop-zone.tsx";
 import type { OpenConversation } from "./open-conversation.ts";
-import { useStartRun } from "./run-actions.ts";
+import { startRun } from "./run-actions.ts";
 import { COLUMN, Thread } from "./thread.tsx";
 
 interface ChatProps {
@@ -22,7 +22,6 @@ interface ChatProps {
 
 /** The page of an entity that takes messages. */
 export function Chat({ entity, conversation, isCompact }: ChatProps) {
-  const startRun = useStartRun();
   const [latest] = conversation.logs;
   const question = questionForComposer(useRun(latest?.run.id, latest?.events).view);
   const send = useMutation({

@@ -40,7 +40,10 @@ export function Composer({ entity, latest, question, isSending, error, onSend }:
 
   const focus = () => isTouch() || textarea.current?.focus();
   // biome-ignore lint/correctness/useExhaustiveDependencies: each conversation opens ready to type in
-  useEffect(() => void focus(), [latest?.conversationId]);
+  useEffect(() => {
+    // The page may finish loading while someone types elsewhere.
+    if (!document.activeElement?.matches("input, textarea")) focus();
+  }, [latest?.conversationId]);
 
   function send() {
     if (!canSend) return;

@@ -1,4 +1,6 @@
-import { useEffect } from "react";
+import { useQuery } from "@tanstack/react-query";
+import type { RunLog } from "../../../server/protocol/run.ts";
+import { api } from "../../api/client.ts";
 import { useConversationRuns } from "../../state/conversations.ts";
 import { useParam } from "../../state/url.ts";
 
@@ -12,12 +14,14 @@ export function useOpenConversation() {
   const logs = query.data ?? [];
   const named = logs.find(({ run }) => run.id === runId);
 
-  // A link may name a run that is further back than the first page.
-  const { hasNextPage, isFetching, isError, fetchNextPage } = query;
-  const isFurtherBack = runId !== undefined && !named && hasNextPage && !isError;
-  useEffect(() => {
-    if (isFurtherBack && !isFetching) fetchNextPage();
-  }, [isFurtherBack, isFetching, fetchNextPage]);
-
-  return { id, query, logs, selected: isFurtherBack ? undefined : (named ?? logs[0])?.run };
+  // A link may name a run far back. It is fetched by itself, since the turns after it may be thousands.
+  const isFurtherBack = runId !== undefined && !named && query.hasNextPage;
+  const far = useQuery({
+    queryKey: ["run", runId],
+    queryFn: () => api.get<RunLog>(`/chat/runs/${encodeURIComponent(runId ?? "")}`),
+    enabled: isFurtherBack,
+  });
+  const distant = isFurtherBack && far.data?.run.conversationId === id ? far.data : undefined;
+  const selected = isFurtherBack && far.isPending ? undefined : (named ?? distant ?? logs[0])?.run;
+  return { id, query, logs, distant, selected };
 }

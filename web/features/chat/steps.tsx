@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { use } from "react";
+import { memo, use } from "react";
 import { explain } from "../../../server/protocol/failure.ts";
 import { humanize } from "../../ui/humanize.ts";
 import { RunStatusIcon } from "../../ui/run-status.tsx";
@@ -8,17 +8,22 @@ import { Entries } from "./item-view.tsx";
 import { Latest } from "./latest.tsx";
 import { TurnContext } from "./turn-context.ts";
 
+/** Most steps say nothing, and with the same empty list they are not rendered again. */
+const NONE: Step["entries"] = [];
+
 /** A workflow's progress: each visit to an executor, with what it said. */
 export function Steps({ steps }: { steps: Step[] }) {
   return (
     // Anchoring to a step that slides out of the list would read as the user scrolling up.
     <section aria-label="Progress" className="flex flex-col text-sm [overflow-anchor:none]">
-      <Latest items={steps}>{(step) => <StepView key={step.key} step={step} />}</Latest>
+      <Latest items={steps}>
+        {(step) => <StepView key={step.key} item={step.item} entries={step.entries.length > 0 ? step.entries : NONE} />}
+      </Latest>
     </section>
   );
 }
 
-function StepView({ step: { item, entries } }: { step: Step }) {
+const StepView = memo(({ item, entries }: Omit<Step, "key">) => {
   const { isDeveloper, target, select } = use(TurnContext);
   const { executorId = "", status, error } = item;
   const isSelected = target?.kind === "executor" && target.id === executorId;
@@ -49,4 +54,4 @@ function StepView({ step: { item, entries } }: { step: Step }) {
       </div>
     </div>
   );
-}
+});

@@ -1,8 +1,8 @@
 import { ArrowDown, MessageSquareOff } from "lucide-react";
-import { useLayoutEffect, useMemo } from "react";
+import { useEffect, useLayoutEffect, useMemo, useState } from "react";
 import { Link } from "wouter";
 import type { Entity } from "../../../server/protocol/entity.ts";
-import type { Run } from "../../../server/protocol/run.ts";
+import type { Run, RunLog } from "../../../server/protocol/run.ts";
 import { isNotFound } from "../../api/client.ts";
 import { useIsDeveloper } from "../../state/meta.ts";
 import { type Target, useSelection } from "../../state/selection.ts";
@@ -42,19 +42,49 @@ export function Thread({ entity, conversation, hasComposer }: ThreadProps) {
   );
 }
 
-function Turns({ entity, conversation: { logs, query, selected }, hasComposer }: ThreadProps) {
-  const { ref, isAway, toBottom, reveal } = useStickToBottom();
+function Turns({ entity, conversation: { logs, distant, query, selected }, hasComposer }: ThreadProps) {
+  const { ref, isAway, toBottom, follow, reveal } = useStickToBottom();
   const isDeveloper = useIsDeveloper();
   const target = useChatTarget(selected);
   const latestId = logs[0]?.run.id;
   const linkedId = selected?.id === latestId ? undefined : selected?.id;
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new turn brings the reader to it
-  useLayoutEffect(toBottom, [latestId]);
+  useLayoutEffect(follow, [latestId]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: and so does selecting an older one
   useLayoutEffect(() => {
     if (linkedId) reveal("article[aria-current=true]");
   }, [linkedId]);
+
+  const [closesGap, setClosesGap] = useState(false);
+  const wantsPage = closesGap && distant !== undefined && !query.isFetching && !query.isError;
+  useEffect(() => void (wantsPage && query.fetchNextPage()), [wantsPage, query]);
+
+  function turnOf(log: RunLog) {
+    const isSelected = isDeveloper && log.run.id === selected?.id;
+    return (
+      <Turn
+        key={log.run.id}
+        log={log}
+        isWorkflow={entity.kind === "workflow"}
+        hasComposer={hasComposer}
+        isSelected={isSelected}
+        isMarked={isSelected && logs.length > 1}
+        target={isSelected ? target : undefined}
+      />
+    );
+  }
+  const gap = (
+    <Button
+      key="gap"
+      size="sm"
+      className="self-center"
+      disabled={closesGap && !query.isError}
+      onClick={() => setClosesGap(true)}
+    >
+      Show the messages in between
+    </Button>
+  );
 
   function showEarlier() {
     // Browsers keep the reader's place when content is added above, except at the very top.
@@ -66,25 +96,12 @@ function Turns({ entity, conversation: { logs, query, selected }, hasComposer }:
     <div className="relative min-h-0 flex-1">
       <div ref={ref} className="h-full overflow-y-auto">
         <div role="log" aria-label="Conversation" className={`${COLUMN} flex flex-col gap-5 py-5`}>
-          {query.hasNextPage && (
+          {query.hasNextPage && !distant && (
             <Button size="sm" className="self-center [overflow-anchor:none]" onClick={showEarlier}>
               Show earlier messages
             </Button>
           )}
-          {logs.toReversed().map((log) => {
-            const isSelected = isDeveloper && log.run.id === selected?.id;
-            return (
-              <Turn
-                key={log.run.id}
-                log={log}
-                isWorkflow={entity.kind === "workflow"}
-                hasComposer={hasComposer}
-                isSelected={isSelected}
-                isMarked={isSelected && logs.length > 1}
-                target={isSelected ? target : undefined}
-              />
-            );
-          })}
+          {[...(distant ? [turnOf(distant), gap] : []), ...logs.toReversed().map(turnOf)]}
         </div>
       </div>
       {isAway && (

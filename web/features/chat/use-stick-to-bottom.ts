@@ -1,6 +1,7 @@
 import { useCallback, useLayoutEffect, useRef, useState } from "react";
 
 const NEAR_PX = 24;
+const ABOVE_CARD_PX = 8;
 
 /** Keeps a scroller at its end as content grows, until the user scrolls up. Its first child is the content. */
 export function useStickToBottom() {
@@ -11,6 +12,16 @@ export function useStickToBottom() {
   const toBottom = useCallback(() => {
     isStuck.current = true;
     ref.current?.scrollTo({ top: ref.current.scrollHeight });
+  }, []);
+
+  /** To the end, but not past the title of a question, which is read from the top. */
+  const follow = useCallback(() => {
+    const scroller = ref.current;
+    if (!scroller) return;
+    isStuck.current = true;
+    const card = scroller.querySelector(":scope > * > :last-child [data-waiting]");
+    const below = card ? card.getBoundingClientRect().top - scroller.getBoundingClientRect().top : -1;
+    scroller.scrollBy({ top: below < 0 ? scroller.scrollHeight : Math.max(0, below - ABOVE_CARD_PX) });
   }, []);
 
   useLayoutEffect(() => {
@@ -26,7 +37,7 @@ export function useStickToBottom() {
       setAway(!isStuck.current);
     };
     const observer = new ResizeObserver(() => {
-      if (isStuck.current) toBottom();
+      if (isStuck.current) follow();
       track();
     });
     observer.observe(scroller);
@@ -42,7 +53,7 @@ export function useStickToBottom() {
       scroller.removeEventListener("scroll", track);
       scroller.removeEventListener("click", onClick);
     };
-  }, [toBottom]);
+  }, [follow]);
 
   /** Leaves the end for a part of the content, which moves only if none of it can be seen. */
   function reveal(selector: string) {
@@ -53,5 +64,5 @@ export function useStickToBottom() {
     if (part.bottom < frame.top || part.top > frame.bottom) element.scrollIntoView({ block: "start" });
   }
 
-  return { ref, isAway, toBottom, reveal };
+  return { ref, isAway, toBottom, follow, reveal };
 }

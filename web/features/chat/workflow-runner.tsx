@@ -11,7 +11,7 @@ import { Button, buttonClass } from "../../ui/button.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { LazySchemaForm } from "../forms/lazy-schema-form.tsx";
 import type { OpenConversation } from "./open-conversation.ts";
-import { cancelRun, useStartRun } from "./run-actions.ts";
+import { cancelRun, startRun } from "./run-actions.ts";
 import { COLUMN, Thread } from "./thread.tsx";
 
 interface WorkflowRunnerProps {
@@ -24,7 +24,6 @@ interface WorkflowRunnerProps {
 
 /** The page of an entity that takes a value: its form, and then its run. Each run starts its own conversation. */
 export function WorkflowRunner({ entity, schema, conversation, isCompact }: WorkflowRunnerProps) {
-  const startRun = useStartRun();
   const initialValue = useHistoryState<{ input?: Json } | null>()?.input;
   if (conversation.id) {
     return (
@@ -56,7 +55,6 @@ export function WorkflowRunner({ entity, schema, conversation, isCompact }: Work
 function RunControls({ run }: { run: Run }) {
   const { input } = useRun(run.id).view;
   const value = input?.kind === "value" ? input.value : undefined;
-  const startRun = useStartRun();
   const action = useMutation({ mutationFn: (act: () => Promise<unknown>) => act() });
   const runAgain = (value: Json) => startRun({ entityId: run.entityId, input: { kind: "value", value } });
   return (

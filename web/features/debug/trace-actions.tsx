@@ -1,7 +1,6 @@
 import { MessageSquare, SquareArrowOutUpRight } from "lucide-react";
 import type { ComponentType } from "react";
-import { useLocation } from "wouter";
-import { entityPath } from "../../state/url.ts";
+import { entityPath, goTo } from "../../state/url.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { ReplayButton, SaveTestButton } from "../debugger/trace-actions.tsx";
 import { CompareTrace, PinTrace } from "../history/trace-buttons.tsx";
@@ -15,14 +14,13 @@ export interface TraceActionProps {
 }
 
 function OpenElsewhere({ trace: { traceId, run }, isPage }: TraceActionProps) {
-  const [, navigate] = useLocation();
   if (isPage) {
     const path = run && entityPath(run.entityId, { conversation: run.conversationId, run: run.id });
     return (
-      path && <IconButton size="sm" icon={MessageSquare} label="Open the conversation" onClick={() => navigate(path)} />
+      path && <IconButton size="sm" icon={MessageSquare} label="Open the conversation" onClick={() => goTo(path)} />
     );
   }
-  const open = () => navigate(`/traces/${traceId}`);
+  const open = () => goTo(`/traces/${traceId}`);
   return traceId && <IconButton size="sm" icon={SquareArrowOutUpRight} label="Open the trace's page" onClick={open} />;
 }
 

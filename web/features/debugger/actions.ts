@@ -1,12 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
-import { useLocation } from "wouter";
 import { create } from "zustand";
 import type { CallEdit, ReplayOptions } from "../../../server/protocol/debug.ts";
 import type { RunInput } from "../../../server/protocol/events.ts";
 import type { Run } from "../../../server/protocol/run.ts";
 import { api } from "../../api/client.ts";
 import { addRun } from "../../state/conversations.ts";
-import { entityPath } from "../../state/url.ts";
+import { entityPath, goTo } from "../../state/url.ts";
 
 export const runPath = (runId: string): string => `/api/runs/${encodeURIComponent(runId)}`;
 
@@ -27,12 +26,11 @@ export const fork = (runId: string, spanId: string, edit: CallEdit) =>
 
 /** A mutation that takes a way to start a run, and then shows that run. */
 export function useBranch({ replace = false } = {}) {
-  const [, navigate] = useLocation();
   return useMutation({
     mutationFn: (start: () => Promise<Run>) => start(),
     onSuccess(run) {
       addRun(run);
-      navigate(entityPath(run.entityId, { conversation: run.conversationId }), { replace });
+      goTo(entityPath(run.entityId, { conversation: run.conversationId }), { replace });
     },
   });
 }

@@ -1,12 +1,12 @@
 import { SearchX, SquarePen } from "lucide-react";
 import { useEffect } from "react";
-import { Link, useLocation } from "wouter";
+import { Link } from "wouter";
 import type { EntityDetail } from "../../../server/protocol/entity.ts";
 import { isNotFound } from "../../api/client.ts";
 import { useEntity } from "../../state/entities.ts";
 import { useIsDeveloper } from "../../state/meta.ts";
 import { usePreferences } from "../../state/preferences.ts";
-import { entityPath, setParams, useEntityId, useParam } from "../../state/url.ts";
+import { entityPath, goTo, setParams, useEntityId, useParam } from "../../state/url.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Boundary } from "../../ui/boundary.tsx";
 import { buttonClass, IconButton } from "../../ui/button.tsx";
@@ -75,7 +75,6 @@ export function EntityPage() {
 }
 
 function HeaderActions({ entity }: { entity: EntityDetail }) {
-  const [, navigate] = useLocation();
   const isDeveloper = useIsDeveloper();
   const advice = isDeveloper ? " Set DEVUI_MODEL, for example to openai/gpt-5, to use a real one." : "";
   return (
@@ -93,7 +92,7 @@ function HeaderActions({ entity }: { entity: EntityDetail }) {
       <IconButton
         icon={SquarePen}
         label={entity.info?.inputSchema ? "New run" : "New conversation"}
-        onClick={() => navigate(entityPath(entity.id))}
+        onClick={() => goTo(entityPath(entity.id))}
       />
     </div>
   );

@@ -1,9 +1,8 @@
 import { CircleAlert, GitCompareArrows, History, Pin, SearchX, Trash2, X } from "lucide-react";
 import { useState } from "react";
-import { useLocation } from "wouter";
 import type { RunStatus } from "../../../server/protocol/events.ts";
 import type { TraceFilter, TraceListing } from "../../../server/trace/history.ts";
-import { setParams, useParam } from "../../state/url.ts";
+import { goTo, setParams, useParam } from "../../state/url.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { statusLabel } from "../../ui/run-status.tsx";
@@ -139,7 +138,6 @@ export function HistoryPage() {
 }
 
 function Ticked({ traces, onDelete, onClear }: { traces: TraceListing[]; onDelete(): void; onClear(): void }) {
-  const [, navigate] = useLocation();
   const [a, b] = traces.toSorted((x, y) => x.startMs - y.startMs).map(({ traceId }) => traceId);
   return (
     <div className="ml-auto flex items-center gap-1.5">
@@ -150,7 +148,7 @@ function Ticked({ traces, onDelete, onClear }: { traces: TraceListing[]; onDelet
         variant="primary"
         icon={GitCompareArrows}
         disabled={traces.length !== 2}
-        onClick={() => navigate(pathWith("/compare", { a, b }))}
+        onClick={() => goTo(pathWith("/compare", { a, b }))}
       >
         Compare
       </Button>

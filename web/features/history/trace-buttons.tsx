@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { GitCompareArrows } from "lucide-react";
-import { useLocation } from "wouter";
 import { api } from "../../api/client.ts";
+import { goTo } from "../../state/url.ts";
 import { IconButton } from "../../ui/button.tsx";
 import type { TraceActionProps } from "../debug/trace-actions.tsx";
 import { PinButton } from "./pin-button.tsx";
@@ -17,8 +17,7 @@ export function PinTrace({ trace: { traceId, totals } }: TraceActionProps) {
 }
 
 export function CompareTrace({ trace: { traceId, totals } }: TraceActionProps) {
-  const [, navigate] = useLocation();
   if (totals.spanCount === 0) return null;
-  const compare = () => navigate(`/compare?b=${traceId}`);
+  const compare = () => goTo(`/compare?b=${traceId}`);
   return <IconButton size="sm" icon={GitCompareArrows} label="Compare with another trace" onClick={compare} />;
 }

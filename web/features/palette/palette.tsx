@@ -14,12 +14,11 @@ import {
   Sun,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useLocation } from "wouter";
 import type { TraceListing } from "../../../server/trace/history.ts";
 import { MAX_QUERY_LENGTH } from "../../../server/trace/search-text.ts";
 import { useEntities } from "../../state/entities.ts";
 import { type Theme, usePreferences } from "../../state/preferences.ts";
-import { entityPath } from "../../state/url.ts";
+import { entityPath, goTo } from "../../state/url.ts";
 import { EntityIcon } from "../../ui/entity-icon.tsx";
 import { RunStatusIcon } from "../../ui/run-status.tsx";
 import { IndexNotice, useSettled } from "../history/filters.tsx";
@@ -30,6 +29,8 @@ import { useRailToggle } from "../rail/rail-toggle.ts";
 import { useServices } from "../telemetry/queries.ts";
 
 const MAX_TRACES = 5;
+/** The rest are found by typing. */
+const MAX_PER_GROUP = 30;
 
 interface Action {
   label: string;
@@ -41,13 +42,12 @@ interface Action {
 const iconOf = (Icon: LucideIcon) => <Icon className="text-faint" />;
 
 function useActions(links: PageLink[]): Record<string, Action[]> {
-  const [, navigate] = useLocation();
   const rail = useRailToggle();
-  const goTo = (label: string, icon: ReactNode, path: string, hint?: string): Action => ({
+  const link = (label: string, icon: ReactNode, path: string, hint?: string): Action => ({
     label,
     icon,
     hint,
-    run: () => navigate(path),
+    run: () => goTo(path),
   });
   const theme = (label: string, icon: LucideIcon, value: Theme): Action => ({
     label,
@@ -58,15 +58,15 @@ function useActions(links: PageLink[]): Record<string, Action[]> {
   const services = useServices().data ?? [];
   return {
     "Agents and workflows": entities.map(({ id, name, kind, description }) =>
-      goTo(name, <EntityIcon kind={kind} />, entityPath(id), description),
+      link(name, <EntityIcon kind={kind} />, entityPath(id), description),
     ),
     Pages: [
-      ...links.map(({ label, icon, path }) => goTo(label, iconOf(icon), path)),
-      goTo("Compare two traces", iconOf(GitCompareArrows), "/compare"),
-      goTo("Traces with errors", iconOf(CircleAlert), "/traces?errors=1"),
-      goTo("Pinned traces", iconOf(Pin), "/traces?pinned=1"),
+      ...links.map(({ label, icon, path }) => link(label, iconOf(icon), path)),
+      link("Compare two traces", iconOf(GitCompareArrows), "/compare"),
+      link("Traces with errors", iconOf(CircleAlert), "/traces?errors=1"),
+      link("Pinned traces", iconOf(Pin), "/traces?pinned=1"),
     ],
-    Services: services.map(({ name }) => goTo(name, iconOf(Server), pathWith("/traces", { service: name }))),
+    Services: services.map(({ name }) => link(name, iconOf(Server), pathWith("/traces", { service: name }))),
     View: [
       {
         label: rail.isOpen ? "Hide sidebar" : "Show sidebar",
@@ -81,7 +81,6 @@ function useActions(links: PageLink[]): Record<string, Action[]> {
 }
 
 export function Palette({ links, onClose }: { links: PageLink[]; onClose(): void }) {
-  const [, navigate] = useLocation();
   const [text, setText] = useState("");
   const [picked, setPicked] = useState<string>();
   const typed = text.trim();
@@ -94,19 +93,21 @@ export function Palette({ links, onClose }: { links: PageLink[]; onClose(): void
   const groups = Object.entries(useActions(links))
     .map(([heading, actions]) => ({
       heading,
-      actions: actions.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))),
+      actions: actions
+        .filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)))
+        .slice(0, MAX_PER_GROUP),
     }))
     .filter(({ actions }) => actions.length > 0);
   const searches: Action[] = [
     {
       label: `Search all traces for “${typed}”`,
       icon: iconOf(History),
-      run: () => navigate(pathWith("/traces", { q: typed })),
+      run: () => goTo(pathWith("/traces", { q: typed })),
     },
     {
       label: `Search logs for “${typed}”`,
       icon: iconOf(ScrollText),
-      run: () => navigate(pathWith("/logs", { q: typed })),
+      run: () => goTo(pathWith("/logs", { q: typed })),
     },
   ];
 
@@ -159,7 +160,7 @@ export function Palette({ links, onClose }: { links: PageLink[]; onClose(): void
         {traces.length > 0 && (
           <Command.Group heading={typed ? "Traces" : "Latest traces"}>
             {traces.map((trace) => (
-              <TraceItem key={trace.traceId} trace={trace} q={q} onOpen={(path) => closing(() => navigate(path))()} />
+              <TraceItem key={trace.traceId} trace={trace} q={q} onOpen={(path) => closing(() => goTo(path))()} />
             ))}
           </Command.Group>
         )}

@@ -1,9 +1,8 @@
 import { KeyRound, SquarePen } from "lucide-react";
-import { useLocation } from "wouter";
 import { PROXY_ENTITY } from "../../../server/protocol/meta.ts";
 import { useEntity } from "../../state/entities.ts";
 import { useMeta } from "../../state/meta.ts";
-import { entityPath } from "../../state/url.ts";
+import { entityPath, goTo } from "../../state/url.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { QueryFallback } from "../../ui/query-fallback.tsx";
@@ -30,7 +29,6 @@ export function PlaygroundPage() {
 function Playground() {
   const query = useEntity(PROXY_ENTITY);
   const conversation = useOpenConversation();
-  const [, navigate] = useLocation();
   return (
     <DebugFrame run={conversation.selected}>
       <div className="@container flex h-full flex-col">
@@ -39,7 +37,7 @@ function Playground() {
             icon={SquarePen}
             label="New conversation"
             className="ml-auto"
-            onClick={() => navigate(entityPath(PROXY_ENTITY))}
+            onClick={() => goTo(entityPath(PROXY_ENTITY))}
           />
           <ShowPanelButton />
         </PageHeader>

@@ -1,12 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { GitFork, MessageSquare, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { useLocation } from "wouter";
 import type { ConversationListing } from "../../../server/protocol/run.ts";
 import { api } from "../../api/client.ts";
 import { conversationPath, useConversations } from "../../state/conversations.ts";
 import { queryClient } from "../../state/query-client.ts";
-import { entityPath } from "../../state/url.ts";
+import { entityPath, goTo } from "../../state/url.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { ConfirmDelete } from "../../ui/confirm-delete.tsx";
 import { formatAge } from "../../ui/format.ts";
@@ -19,12 +18,11 @@ const titleOf = ({ title }: ConversationListing) => title || "Untitled";
 export function ConversationList({ entityId, currentId }: { entityId: string; currentId?: string }) {
   const { data: conversations, hasNextPage, fetchNextPage } = useConversations(entityId);
   const [doomed, setDoomed] = useState<ConversationListing>();
-  const [, navigate] = useLocation();
   const now = useNow(30_000);
   if (!conversations?.length) return null;
 
   function onDeleted() {
-    if (doomed?.id === currentId) navigate(entityPath(entityId), { replace: true });
+    if (doomed?.id === currentId) goTo(entityPath(entityId), { replace: true });
     setDoomed(undefined);
   }
 

@@ -1,7 +1,7 @@
-import { useLocation } from "wouter";
 import { create } from "zustand";
 import { describeImport, type ImportResult } from "../../../server/protocol/telemetry.ts";
 import { request } from "../../api/client.ts";
+import { goTo } from "../../state/url.ts";
 
 export interface ImportOutcome {
   tone: "neutral" | "warning" | "danger";
@@ -13,7 +13,6 @@ export const useImports = create<{ current?: string; outcomes: ImportOutcome[] }
 
 /** Imports files in turn, then opens the largest trace of the first that has any. */
 export function useImport(): (files: File[]) => Promise<void> {
-  const [, navigate] = useLocation();
   return async (files) => {
     const outcomes: ImportOutcome[] = [];
     let traceId: string | undefined;
@@ -29,6 +28,6 @@ export function useImport(): (files: File[]) => Promise<void> {
       }
     }
     useImports.setState({ current: undefined, outcomes });
-    if (traceId) navigate(`/traces/${traceId}`);
+    if (traceId) goTo(`/traces/${traceId}`);
   };
 }
