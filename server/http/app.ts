@@ -1,10 +1,9 @@
 import websocket from "@fastify/websocket";
 import Fastify from "fastify";
-import { Refusal } from "../protocol/failure.ts";
-import { isShallow, MAX_DEPTH } from "../protocol/json.ts";
 import { maxBodyBytes, SOCKET_PROTOCOL } from "../protocol/meta.ts";
 import { installErrorHandling, sendError } from "./errors.ts";
 import { installGate } from "./gate.ts";
+import { acceptOnlyJson } from "./json-body.ts";
 import { liveRoutes } from "./live.ts";
 import { limitRequests } from "./request-rate.ts";
 import { chatRoutes } from "./routes/chat.ts";
@@ -84,18 +83,4 @@ export async function buildApp(services: Services): Promise<App> {
   for (const addRoutes of ROUTES) addRoutes(app, services);
   if (services.settings.uiEnabled) pageRoutes(app);
   return app;
-}
-
-function acceptOnlyJson(app: App): void {
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser("application/json", { parseAs: "buffer" }, async (_request: unknown, bytes: Buffer) => {
-    let body: unknown;
-    try {
-      body = bytes.length === 0 ? undefined : JSON.parse(new TextDecoder().decode(bytes));
-    } catch (error) {
-      throw new Refusal(400, "invalid_json", `The body is not valid JSON. ${(error as Error).message}`);
-    }
-    if (isShallow(body)) return body;
-    throw new Refusal(400, "too_deep", `The body nests deeper than ${MAX_DEPTH} levels. Flatten it.`);
-  });
 }

@@ -66,6 +66,8 @@ it.each([
   ["{", "application/json", 400, /not valid JSON/],
   ['{"entityId":"a"}', "application/json", 400, /^input: /],
   ["[".repeat(5000) + "]".repeat(5000), "application/json", 400, /nests deeper/],
+  [`[${"0,".repeat(1e6)}0]`, "application/json", 413, /1,000,000 values/],
+  [JSON.stringify({ entityId: '\\"['.repeat(500) }), "application/json", 400, /^input: /],
   ["a=1", "text/plain", 415, /application\/json/],
 ])("names what is wrong with a malformed request (%#)", async (body, type, status, message) => {
   const response = await devui.fetch("/chat/runs", { method: "POST", body, headers: { "content-type": type } });

@@ -48,14 +48,12 @@ class Tab {
   #obey(text: string): void {
     if (this.socket.readyState !== this.socket.OPEN) return;
     const { data: command } = LiveCommand.safeParse(tryParse(text));
-    if (!command || this.#topics.size > MAX_TOPICS) {
-      this.socket.close(1008, "Not a valid command, or too many topics");
-      return;
-    }
+    if (!command) return void this.socket.close(1008, "Not a valid command");
     const key = `${command.topic}:${command.id}`;
     this.#topics.get(key)?.();
     this.#topics.delete(key);
     if (command.type === "unfollow") return;
+    if (this.#topics.size >= MAX_TOPICS) return void this.socket.close(1008, `Follow at most ${MAX_TOPICS} topics`);
     try {
       if (command.topic === "run") this.#topics.set(key, this.#followRun(command.id, command.after));
       else if (!this.request.visitor) this.#topics.set(key, this.#followTrace(command.id, command.after));

@@ -158,6 +158,12 @@ describe("a bad ending", () => {
     expect((await devui.run("a", "hi")).view.status).toBe("completed");
   });
 
+  it("fails a call whose result is too large, and the run goes on", async () => {
+    const devui = await devuiForTest({ files: { "a.ts": agentFile('() => "x".repeat(2 ** 25 + 1)') } });
+    const { view } = await devui.run("a", "tools=1");
+    expect([view.status, view.items[0].result.error.message]).toEqual(["completed", expect.stringContaining("32 MiB")]);
+  });
+
   it("goes on when the entity handles uncaught errors itself", async () => {
     const execute = '() => new Promise((resolve) => { process.on("uncaughtException", resolve); Promise.reject(1); })';
     const devui = await devuiForTest({ files: { "a.ts": agentFile(execute) } });

@@ -198,6 +198,16 @@ describe("a DevUI script", () => {
     expect(done.find(({ type }) => type === "response.function_result.complete").status).toBe("incomplete");
   });
 
+  test("cannot change the arguments of the call that it approves", async () => {
+    const conversation = "changed-arguments";
+    const asked = await run("careful", "tools=1", { conversation });
+    const { request_id, function_call } = asked.find(({ type }) => type === "response.function_approval.requested");
+    const changed = { ...function_call, arguments: { city: "Oslo" } };
+    const content = [{ type: "function_approval_response", request_id, approved: true, function_call: changed }];
+    await run("careful", [{ type: "message", role: "user", content }], { conversation });
+    expect(heard().at(-1)).toMatch(/^tool: .*Lisbon/);
+  });
+
   test("gets an error event, then one terminal event", async () => {
     expect(typesOf(await run("plain", "status=400")).slice(-2)).toEqual(["error", "failed"]);
   });

@@ -14,6 +14,9 @@ import { runHooks, type ToolInvocation } from "./middleware.ts";
 import type { RunScope } from "./scope.ts";
 import type { Tool } from "./tool.ts";
 
+/** A result stays in the conversation, and is sent with every later prompt. */
+const MAX_RESULT_CHARS = 32 * 2 ** 20;
+
 export class UnknownToolError extends Error {
   override name = "UnknownToolError";
 }
@@ -113,9 +116,13 @@ export function traceExecution(
       untilAborted(signal, () => tool.execute?.(args, { signal, callId: call.id, reportUsage })),
       (result) => {
         signal.throwIfAborted();
+        const text = toText(result);
+        if (text.length > MAX_RESULT_CHARS)
+          throw new RangeError(
+            `The result of "${tool.name}" is over ${MAX_RESULT_CHARS / 2 ** 20} MiB. Return a part of it.`,
+          );
         operation.log("INFO", `${tool.name} succeeded`);
         if (!telemetry.capturesContent) return result;
-        const text = toText(result);
         operation.setContent("gen_ai.tool.call.result", () => text);
         recordResultType(operation, result, text);
         operation.log("DEBUG", text, { eventName: "gen_ai.tool.call.result" });
