@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 
 const folder = new URL(".", import.meta.url);
 /** These take minutes, so they run only when named. */
-const SLOW = ["race", "stress"];
+const SLOW = ["limits", "race", "stress"];
 const all = readdirSync(folder).flatMap((name) => (name !== "main.ts" && /^(.+)\.ts$/.exec(name)?.[1]) || []);
 const asked = process.argv.slice(2);
 

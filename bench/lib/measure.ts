@@ -40,3 +40,7 @@ export function memoryMb(pid: number): number {
 
 export const workersOf = (pid: number): number[] =>
   familyOf(pid).filter((member) => readFileSync(`/proc/${member}/cmdline`, "utf8").includes("worker.js"));
+
+/** The most memory that a process has had resident. Linux only. */
+export const peakMb = (pid: number): number =>
+  Number(/^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1024;
