@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { Devui } from "../testing/devui.ts";
 import { devuiForTest } from "../testing/fixture.ts";
+import { agentFile } from "../testing/project.ts";
 
 it.each([
   [{ dir: "no such folder" }, /exited with 1.*There is no folder .*no such folder/s],
@@ -37,4 +38,13 @@ it("leaves a damaged database as it is", async () => {
   writeFileSync(file, garbage);
   await expect(devui.restart()).rejects.toThrow(/is damaged and was left as it is/);
   expect(readFileSync(file, "utf8")).toBe(garbage);
+});
+
+it("goes on when the reader of its output has left", async () => {
+  const devui = await devuiForTest({ files: { "a.ts": agentFile("() => console.log(1)") } });
+  devui.process.stdout.destroy();
+  for (const turn of [1, 2]) {
+    devui.project.write({ ".env": `TURN=${turn}` });
+    expect((await devui.run("a", "tools=3")).view.status).toBe("completed");
+  }
 });

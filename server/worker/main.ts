@@ -72,6 +72,8 @@ process.on("message", (message: ToWorker) => (message.type === "load" ? load(mes
 process.on("disconnect", exitWithChildren);
 // On Windows, Ctrl+C reaches every process of the console. The server decides how runs end.
 process.on("SIGINT", () => {});
+// These are the server's, whose reader may have left.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 // What led up to a `process.exit()` is what its author will want to see.
 process.on("exit", () => host?.outbox.flush());
 process.on("uncaughtException", (error) => {

@@ -99,8 +99,6 @@ function findEntity(given: string): { directory: string; id: string } {
 
 function streamAnswer({ runs }: Workbench, run: Run): void {
   let openPart: string | undefined;
-  // A reader such as `head` may leave early. The run still ends and is stored.
-  process.stdout.on("error", () => {});
   function show(event: RunEvent): void {
     const isText = event.type === "text_delta";
     const isOutput = event.type === "output";
