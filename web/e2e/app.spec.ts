@@ -155,6 +155,19 @@ test("the app works behind a path prefix, and asks for nothing outside it", asyn
   proxy.close();
 });
 
+test("everything works on a machine without a network", async ({ page, launch }) => {
+  await page.goto((await launch()).link("/entities/puppet"));
+  await expect(messageBoxOf(page)).toBeVisible();
+  // Loopback still answers there, but the browser says that it is offline.
+  await page.evaluate(() => {
+    Object.defineProperty(navigator, "onLine", { value: false });
+    dispatchEvent(new Event("offline"));
+  });
+  await send(page, "Anyone there?");
+  await expect(conversationOf(page)).toContainText("You said: Anyone there?");
+  await expect(page.getByRole("list", { name: "Conversations" })).toContainText("Anyone there?");
+});
+
 test("first paint takes under 250 kB of gzipped JavaScript", async ({ launch }) => {
   const { url } = await launch();
   const html = await (await fetch(url)).text();
