@@ -84,7 +84,7 @@ const analyst = new Agent({
 });
 
 export const workflow = new WorkflowBuilder({
-  name: "City research",
+  name: "City Research",
   description: "Looks into rent, talent and travel at once, then writes a briefing",
   start: plan,
 })

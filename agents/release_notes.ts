@@ -87,7 +87,7 @@ const signOff = executor({
 });
 
 export const workflow = new WorkflowBuilder({
-  name: "Release notes",
+  name: "Release Notes",
   description: "A writer and a reviewer polish release notes until you sign them off",
   start: brief,
   outputFrom: [signOff],

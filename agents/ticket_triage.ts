@@ -70,7 +70,7 @@ const billing = queue("billing_queue", "Billing");
 const support = queue("support_queue", "Support");
 
 export const workflow = new WorkflowBuilder({
-  name: "Ticket triage",
+  name: "Ticket Triage",
   description: "Classifies a support ticket and routes it to the right team",
   start: intake,
   outputFrom: [pageOnCall, billing, support],

@@ -105,7 +105,7 @@ const baggage = new Agent({
 });
 
 export const workflow = handoff({
-  name: "Travel desk",
+  name: "Travel Desk",
   description: "A front desk and two specialists, who hand the conversation to each other",
   starters: [
     "Is my flight delayed? The booking is KX42PL.",

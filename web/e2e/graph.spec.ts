@@ -230,12 +230,16 @@ test("the samples that ask a person run to their end through their forms", async
   await page.goto(devui.link("/entities/release_notes"));
   await page.getByRole("button", { name: "Run", exact: true }).click();
   await expect(item(page, /^sign_off, Waiting for an answer/)).toBeVisible();
+  const title = page.getByRole("heading", { name: /Your answer is needed/ });
+  await expect(answer).toBeInViewport();
+  await expect(title).toBeInViewport();
   await page.reload();
   await expect(answer).toBeInViewport();
-  await expect(page.getByRole("heading", { name: /Your answer is needed/ })).toBeInViewport();
+  await expect(title).toBeInViewport();
   await answer.click();
   await expect(item(page, /^sign_off, Completed, 3×/)).toBeVisible();
   await expect(conversationOf(page)).toContainText("Result from sign_off");
+  await expect(page.getByRole("button", { name: "Copy reply" })).toBeInViewport();
 
   await page.goto(devui.link("/entities/travel_desk"));
   await send(page, "I need a flight to Lisbon");

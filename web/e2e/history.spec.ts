@@ -109,7 +109,7 @@ test("metrics lead from a point to its span, and received ones stand apart", asy
   const countIn = (name, group) => chart(name).getByRole("row", { name: group }).getByRole("cell").first();
   await expect(countIn("Model call duration", "scripted")).toHaveText("2");
   await expect(countIn("gen_ai.client.operation.duration", "scripted")).toHaveText("2");
-  await expect(countIn("Workflow run duration", "Ticket triage")).toHaveText("1");
+  await expect(countIn("Workflow run duration", "Ticket Triage")).toHaveText("1");
   await expect(countIn("Executor duration", "intake")).toHaveText("1");
   await expect(chart("Deliveries").getByRole("row", { name: "delivered" })).toBeVisible();
   await expectAccessible(page);

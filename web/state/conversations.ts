@@ -25,6 +25,8 @@ export const useConversationRuns = (conversationId: string | undefined) =>
   useInfiniteQuery({
     queryKey: ["runs", conversationId],
     enabled: conversationId !== undefined,
+    // It compares by position, so a new run at the front would make a copy of every other, and render it again.
+    structuralSharing: false,
     ...paged<RunLog>(
       (before) => api.get(`${conversationPath(conversationId ?? "")}/runs`, { before, limit: RUNS_PER_PAGE }),
       ({ run }) => run.id,

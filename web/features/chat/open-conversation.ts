@@ -3,6 +3,7 @@ import type { RunLog } from "../../../server/protocol/run.ts";
 import { api } from "../../api/client.ts";
 import { useConversationRuns } from "../../state/conversations.ts";
 import { useParam } from "../../state/url.ts";
+import { runPath } from "./run-actions.ts";
 
 export type OpenConversation = ReturnType<typeof useOpenConversation>;
 
@@ -18,7 +19,7 @@ export function useOpenConversation() {
   const isFurtherBack = runId !== undefined && !named && query.hasNextPage;
   const far = useQuery({
     queryKey: ["run", runId],
-    queryFn: () => api.get<RunLog>(`/chat/runs/${encodeURIComponent(runId ?? "")}`),
+    queryFn: () => api.get<RunLog>(runPath(runId ?? "")),
     enabled: isFurtherBack,
   });
   const distant = isFurtherBack && far.data?.run.conversationId === id ? far.data : undefined;

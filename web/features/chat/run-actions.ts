@@ -7,7 +7,7 @@ import { addRun } from "../../state/conversations.ts";
 import { entityPath, goTo } from "../../state/url.ts";
 import { useModelCall } from "../playground/settings.ts";
 
-const runPath = (runId: string) => `/chat/runs/${encodeURIComponent(runId)}`;
+export const runPath = (runId: string) => `/chat/runs/${encodeURIComponent(runId)}`;
 
 export const cancelRun = (runId: string) => api.post<Run>(`${runPath(runId)}/cancel`);
 

@@ -13,7 +13,7 @@ import type { ComparedPair } from "./use-comparison.ts";
 
 const MAX_INDENT = 12;
 /** Timers and the scheduler alone move a span by this much. */
-export const NOISE_MS = 5;
+const NOISE_MS = 5;
 
 export const durationOf = (row?: SpanRow): number | undefined =>
   row?.endMs === undefined ? undefined : row.endMs - row.startMs;

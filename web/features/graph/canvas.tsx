@@ -97,7 +97,7 @@ export function Canvas({ layout, pane, scene, action, runKey, onClear }: CanvasP
       <ReactFlow
         ref={frame}
         aria-label="Executors and edges. Arrow keys move between them."
-        className={isReady ? "bg-transparent" : "invisible"}
+        className={isReady ? "bg-transparent!" : "invisible"}
         elementsSelectable={false}
         disableKeyboardA11y
         deleteKeyCode={null}

@@ -45,7 +45,12 @@ interface EntityRowProps {
 }
 
 const EntityRow = memo(({ entity, isOpen, conversationId }: EntityRowProps) => (
-  <li>
+  // Of hundreds of rows, only those in view are laid out.
+  <li
+    className={clsx(
+      !isOpen && "[contain-intrinsic-height:auto_28px] [content-visibility:auto] [overflow-clip-margin:2px]",
+    )}
+  >
     <RailLink href={entityPath(entity.id)} isCurrent={isOpen && !conversationId} title={entity.description}>
       <EntityIcon kind={entity.kind} />
       <span className={clsx("flex-1 truncate font-medium", isOpen && "text-fg")}>{entity.name}</span>

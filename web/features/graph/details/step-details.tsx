@@ -19,6 +19,7 @@ import { Dialog } from "../../../ui/dialog.tsx";
 import { Disclosure } from "../../../ui/disclosure.tsx";
 import { formatNumber } from "../../../ui/format.ts";
 import { Notice } from "../../../ui/notice.tsx";
+import { runPath } from "../../debugger/actions.ts";
 import { LazySchemaForm } from "../../forms/lazy-schema-form.tsx";
 import { Paged } from "../../inspector/paged.tsx";
 import { Section } from "../../inspector/section.tsx";
@@ -29,8 +30,6 @@ const ANY_JSON = {};
 /** Of a longer list of messages, each is folded. */
 const UNFOLDED = 3;
 
-const runPath = ({ id }: Run) => `/api/runs/${encodeURIComponent(id)}`;
-
 /** The checkpoint after a superstep, from which a new run can start. */
 export function StepDetails({ run, step: scrubbed, onClose }: { run: Run; step: number; onClose(): void }) {
   const step = usePaced(scrubbed, 120);
@@ -38,21 +37,21 @@ export function StepDetails({ run, step: scrubbed, onClose }: { run: Run; step: 
   const list = useQuery({
     queryKey: ["checkpoints", run.id, run.status, run.haltedAt],
     queryFn: async () =>
-      (await api.get<{ checkpoints: CheckpointSummary[] }>(`${runPath(run)}/checkpoints`)).checkpoints,
+      (await api.get<{ checkpoints: CheckpointSummary[] }>(`${runPath(run.id)}/checkpoints`)).checkpoints,
     refetchInterval: ({ state }) => run.status === "running" && !state.data?.some(isTaken) && 500,
   });
   // Answers add a second checkpoint to their superstep.
   const [summary, pager] = usePager(list.data?.filter(isTaken) ?? [], "checkpoint");
   const detail = useQuery({
     queryKey: ["checkpoint", run.id, summary?.id],
-    queryFn: summary ? () => api.get<CheckpointDetail>(`${runPath(run)}/checkpoints/${summary.id}`) : skipToken,
+    queryFn: summary ? () => api.get<CheckpointDetail>(`${runPath(run.id)}/checkpoints/${summary.id}`) : skipToken,
     placeholderData: keepPreviousData,
     gcTime: 10_000,
   });
   const checkpoint = summary && detail.data;
 
   async function fork(edits?: ForkRun["edits"]): Promise<void> {
-    const forked = await api.post<Run>(`${runPath(run)}/fork`, { checkpointId: checkpoint?.id, edits });
+    const forked = await api.post<Run>(`${runPath(run.id)}/fork`, { checkpointId: checkpoint?.id, edits });
     addRun(forked);
     goTo(entityPath(forked.entityId, { conversation: forked.conversationId }));
   }
