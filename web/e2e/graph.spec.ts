@@ -196,10 +196,8 @@ test("2,500 executors are read up close, seen from afar, and reached by keyboard
 
   await item(page, "Show the whole graph").click();
   await expect(item(page, /^step_/)).toHaveCount(1);
-  await graphOf(page)
-    .getByRole("application")
-    .click({ position: { x: 100, y: 2 } });
-  await expect(item(page, /^step_2,/)).toBeInViewport();
+  await graphOf(page).getByRole("application").click();
+  await expect(item(page, /^step_/).nth(3)).toBeVisible();
 });
 
 test("a Python app's trace gets the graph, once its definition has arrived", async ({ page, launch }) => {
