@@ -15,9 +15,14 @@ async function stillOpen({ socket }: LiveClient): Promise<void> {
   if (error) throw error;
 }
 
-const FLOOD = workflowFile(`
+/** Makes `n` parts of 1 MiB, once its reader is there. */
+const flood = (publish: string) =>
+  workflowFile(`
   await new Promise((resolve) => setTimeout(resolve, 200));
-  for (let i = 0; i < n; i++) await new Promise((resolve) => setTimeout(resolve, 10, ctx.emit("part", i + "x".repeat(2 ** 20))));`);
+  for (let i = 0; i < n; i++) {
+    const part = i + "x".repeat(2 ** 20);
+    await new Promise((resolve) => setTimeout(resolve, 10, ${publish}));
+  }`);
 
 export const REQUEST_LIMITS: Limit[] = [
   {
@@ -132,7 +137,7 @@ export const REQUEST_LIMITS: Limit[] = [
     past: 32,
     refusal: /closed with 1006/,
     waitMs: 5000,
-    options: { files: { "flood.ts": FLOOD } },
+    options: { files: { "flood.ts": flood('ctx.emit("part", part)') } },
     prepare: (devui, value) => async () => {
       const tab = await LiveClient.connect(devui);
       const run = await devui.begin("flood", { value });
@@ -141,6 +146,21 @@ export const REQUEST_LIMITS: Limit[] = [
       await send(devui, `/v1/responses/resp_${run.id}?stream=true`);
       tab.socket.resume();
       await stillOpen(tab);
+    },
+  },
+  {
+    // The events of a stream repeat each output about four times.
+    name: "API stream: MiB left unread",
+    under: 100,
+    past: 160,
+    refusal: /terminated/,
+    waitMs: 10_000,
+    options: { files: { "flood.ts": flood("ctx.output(part)") } },
+    prepare: (devui, size) => async () => {
+      const run = await devui.begin("flood", { value: size / 4 });
+      const stream = await devui.fetch(`/v1/responses/resp_${run.id}?stream=true`);
+      await succeed(devui, run);
+      await stream.text();
     },
   },
 ];
