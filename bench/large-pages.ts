@@ -94,8 +94,10 @@ async function workflow(page: Page, devui: Devui, id: string, label: string): Pr
   await click(page, "  show the whole graph", "[aria-label='Show the whole graph']", "[aria-label='Workflow graph']");
   await click(page, "  list its executors", "[aria-label='Go to an executor']", "[role=option]");
   const [{ traceId }] = (await devui.json(`/api/traces?entity=${id}`)).items;
-  await open(page, "  open its timeline", devui.link(`/traces/${traceId}`), "[role=treeitem]");
-  await step(page, "  and the graph above it", () => shown(page, card));
+  await step(page, "  open its timeline, under the graph", async () => {
+    await page.goto(devui.link(`/traces/${traceId}`));
+    await Promise.all([shown(page, "[role=treeitem]"), shown(page, card)]);
+  });
 }
 
 await withPage(manyAgents, rail);
