@@ -10,7 +10,7 @@ import { TELEMETRY_LIMITS } from "./limits/telemetry.ts";
 import { VISITOR_LIMITS } from "./limits/visitors.ts";
 
 const HEAP_MB = 1024;
-const PEAK_MB = 2560;
+const PEAK_MB = 2048;
 const WORK_MS = 60_000;
 const REFUSAL_MS = 3000;
 

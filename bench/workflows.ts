@@ -13,7 +13,10 @@ import { elapsedMs, median, medianMs, report } from "./lib/measure.ts";
 import { respond } from "./lib/respond.ts";
 
 context.setGlobalContextManager(new AsyncLocalStorageContextManager());
-const outbox = new Outbox(() => {});
+const outbox = new Outbox(
+  () => {},
+  () => {},
+);
 const recorder = new Recorder(outbox, { showsContent: true, forwardsContent: false });
 
 /** As a worker runs it, up to where its reports leave for the server. */

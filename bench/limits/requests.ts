@@ -42,6 +42,15 @@ export const REQUEST_LIMITS: Limit[] = [
       return async () => succeed(devui, JSON.parse(await send(devui, "/chat/runs", body)));
     },
   },
+  {
+    name: "request: bytes passed through 3 steps",
+    ...BODY,
+    options: { files: { "relay.ts": workflowFile("if (ctx.superstep < 3) ctx.send(n)") } },
+    prepare(devui, bytes) {
+      const body = sized({ entityId: "relay", input: { kind: "value", value: "@" } }, bytes, "Some words. ");
+      return async () => succeed(devui, JSON.parse(await send(devui, "/chat/runs", body)));
+    },
+  },
   ...[1_000_001, 16_000_000].map(
     (past): Limit => ({
       name: "request: values",

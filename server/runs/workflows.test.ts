@@ -189,19 +189,21 @@ export default new WorkflowBuilder({ start: agent }).addEdge(agent, child).build
     expect(view.error.cause).toMatchObject({ type: "RangeError", message: "inner" });
   });
 
-  it("fails and stops a run that produces too much at once, and keeps its worker", async () => {
+  it("fails and stops a run that produces too large a value, and keeps its worker", async () => {
     const file = source(`let stopped = false;
       const start = executor({ id: "a", input: z.boolean(), async run(floods, ctx) {
         if (!floods) return ctx.output(stopped);
         ctx.signal.onabort = () => { stopped = true; };
-        ctx.output("x".repeat(2 ** 28));
+        ctx.output("x".repeat(2 ** 27));
         await new Promise(() => {});
       } });
       export default new WorkflowBuilder({ start }).build();`);
     const devui = await devuiForTest({ files: { "w.ts": file } });
     const { view } = await devui.run("w", { value: true });
-    expect([view.status, view.error.message]).toEqual(["failed", expect.stringContaining("192 MiB")]);
-    expect(outputsOf((await devui.run("w", { value: false })).view)).toEqual([true]);
+    expect([view.status, view.error.message]).toEqual(["failed", expect.stringContaining("128 MiB")]);
+    const next = await devui.run("w", { value: false });
+    expect(outputsOf(next.view)).toEqual([true]);
+    expect(await (await devui.fetch(`/api/traces/${next.run.traceId}/otlp`)).text()).toContain("service.name");
   });
 
   it("cuts off a tab that stops reading, which can then catch up, and holds up no other", async () => {

@@ -34,7 +34,7 @@ export class Host {
     capture?: CaptureOptions,
     alsoTo?: SpanProcessor,
   ) {
-    this.outbox = new Outbox(send);
+    this.outbox = new Outbox(send, (runId) => this.#running.get(runId)?.abort());
     stopDefaultUpload();
     if (!capture) return;
     this.#carryContexts();

@@ -8,7 +8,6 @@ import type { WorkerMessage } from "../trace/report.ts";
 import { captureConsole } from "./console.ts";
 import { guardFetch } from "./debug/model-guard.ts";
 import { Host } from "./host.ts";
-import { unlessOversized } from "./oversize.ts";
 import { dieWithServer, exitWithChildren } from "./watchdog.ts";
 // Almost every entity imports these, so a spare loads them while it waits.
 import "../runtime/index.ts";
@@ -24,10 +23,7 @@ let host: Host | undefined;
 const post = process.send?.bind(process);
 process.send = undefined;
 
-const cancel = (runId: string) => host?.receive({ type: "cancel", runId });
-
 function send(message: WorkerMessage): void {
-  if (message.type === "reports") message.reports = message.reports.map((report) => unlessOversized(report, cancel));
   const isLast = message.type === "broken" || message.type === "closed";
   post?.(message, undefined, undefined, (error) => (error ? exitWithChildren() : isLast && process.exit()));
 }

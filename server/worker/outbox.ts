@@ -2,6 +2,7 @@ import { appendEvent, type RunEvent } from "../protocol/events.ts";
 import type { Outcome } from "../protocol/worker.ts";
 import { emptyReport, GATHER_MS, type Report, type WorkerMessage } from "../trace/report.ts";
 import { ReportWire } from "../trace/report-wire.ts";
+import { intoMessages } from "./oversize.ts";
 
 /** Gathers what happens within a few milliseconds into one message, with a report per run. */
 export class Outbox {
@@ -12,7 +13,10 @@ export class Outbox {
   #timer?: NodeJS.Timeout;
   #isUrgent = false;
 
-  constructor(private readonly send: (message: WorkerMessage) => void) {}
+  constructor(
+    private readonly send: (message: WorkerMessage) => void,
+    private readonly stop: (runId: string) => void,
+  ) {}
 
   /** The run's next report, which is now sure to be sent. */
   for(runId: string | undefined): Report {
@@ -42,9 +46,11 @@ export class Outbox {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.#isUrgent = false;
-    const reports = [...this.#reports.values()];
+    const gathered = [...this.#reports.values()];
     this.#reports.clear();
-    for (const report of reports) this.#wire.shorten(report);
-    if (reports.length > 0) this.send({ type: "reports", reports, isEarly });
+    for (const reports of intoMessages(gathered, this.stop)) {
+      for (const report of reports) this.#wire.shorten(report);
+      this.send({ type: "reports", reports, isEarly });
+    }
   }
 }

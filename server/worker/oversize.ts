@@ -1,9 +1,15 @@
 import { emptyReport, type Report } from "../trace/report.ts";
 
-/** The server holds several copies of a report while it stores it, and all entities share that memory. */
-const MAX_REPORT_CHARS = 192 * 2 ** 20;
+/** The server holds several copies of a message while it stores it, and all entities share that memory. */
+const MAX_MESSAGE_CHARS = 128 * 2 ** 20;
 /** What a value costs beyond its text. */
 const OVERHEAD = 16;
+/** Events come last, so that what they announce is there. */
+const LISTS = ["spans", "logs", "repeatedLogs", "measurements", "checkpoints", "events"] as const;
+
+const TOO_LARGE =
+  `The run produced an output, a checkpoint or a span of more than ${MAX_MESSAGE_CHARS / 2 ** 20} MiB. ` +
+  "Keep large data in a file, and pass its path.";
 
 function sizeOf(value: unknown): number {
   if (typeof value === "string") return OVERHEAD + value.length;
@@ -13,13 +19,21 @@ function sizeOf(value: unknown): number {
   return size;
 }
 
-/** The report, or the failure of its run if it is too large to send. */
-export function unlessOversized(report: Report, stop: (runId: string) => void): Report {
-  if (sizeOf(report) <= MAX_REPORT_CHARS) return report;
-  const message =
-    `The run produced more than ${MAX_REPORT_CHARS / 2 ** 20} MiB of output, state and telemetry at once. ` +
-    "Keep large data in a file, and pass its path.";
-  console.error(message);
-  if (report.runId) stop(report.runId);
-  return { ...emptyReport(report.runId), outcome: { status: "failed", error: { type: "RangeError", message } } };
+const fits = (value: unknown): boolean => sizeOf(value) <= MAX_MESSAGE_CHARS;
+
+/** The reports of each message: nearly always one, else one for each item. An item that fits in none fails its run. */
+export function intoMessages(reports: Report[], stop: (runId: string) => void): Report[][] {
+  if (fits(reports)) return reports.length > 0 ? [reports] : [];
+  return reports.flatMap((report) => piecesOf(report, stop)).map((piece) => [piece]);
+}
+
+function piecesOf(report: Report, stop: (runId: string) => void): Report[] {
+  const { runId, outcome } = report;
+  const piece = (content: Partial<Report>): Report => ({ ...emptyReport(runId), ...content });
+  const pieces = LISTS.flatMap((list) => report[list].map((item) => piece({ [list]: [item] })));
+  if (outcome) pieces.push(piece({ outcome }));
+  if (pieces.every(fits)) return pieces;
+  if (runId) stop(runId);
+  else console.error(TOO_LARGE);
+  return [piece({ outcome: { status: "failed", error: { type: "RangeError", message: TOO_LARGE } } })];
 }
