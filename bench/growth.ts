@@ -74,7 +74,7 @@ async function timesOf({ source, input }: Case, size: number): Promise<Map<strin
     await time("run, streamed", async () => {
       conversation = await respond(devui, "a", input(size));
     });
-    const [{ id, traceId }] = (await devui.json(`/chat/conversations/${conversation}/runs`)).items;
+    const { id, traceId } = (await devui.json(`/chat/conversations/${conversation}/runs`)).items[0].run;
     const trace = `/api/traces/${traceId}`;
     await time("rows for the timeline", () => rowsOf(devui, traceId));
     const rows = await rowsOf(devui, traceId);

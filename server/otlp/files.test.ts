@@ -12,6 +12,7 @@ import { CLI } from "../testing/devui.ts";
 import { devuiForTest } from "../testing/fixture.ts";
 import { capture, capturePath } from "../testing/otlp.ts";
 import { agentFile } from "../testing/project.ts";
+import { spanOf } from "../testing/spans.ts";
 import { contentOf } from "../trace/content.ts";
 import { increments } from "../trace/metric.ts";
 import { exportTrace, readFile } from "./files.ts";
@@ -135,4 +136,11 @@ test("devui import works beside a running server, and a filtered copy never repl
   expect(result.stdout).toContain("Imported 4 spans in 1 trace.");
   expect(await exported("?logs=true")).toBe(original);
   expect(await devui.json("/api/services")).toMatchObject([{ traceCount: 1 }]);
+});
+
+test("an export that could not be imported again is refused, and works without content", () => {
+  const text = "x".repeat(2 ** 20);
+  const spans = Array.from({ length: 257 }, (_, i) => spanOf(1, i + 1, { "gen_ai.input.messages": text }));
+  expect(() => exportTrace({ spans, logs: [] }, { withContent: true })).toThrow("Export it without content");
+  expect(exportTrace({ spans, logs: [] }, { withContent: false }).length).toBeLessThan(text.length);
 });

@@ -25,6 +25,12 @@ export function exportTrace({ spans, logs }: Signals, { withContent }: { withCon
     const safe = spans.map((span) => ({ ...spanWithoutContent(span), origin: safeOrigin(span.origin) }));
     return `${JSON.stringify(writeSpans(safe))}\n`;
   }
+  // Each prompt is written out in full, so a long run is far larger here than in the store.
+  const texts = spans.flatMap((span) => Object.values(span.attributes)).filter((value) => typeof value === "string");
+  if (texts.reduce((chars, text) => chars + text.length, 0) > MAX_FILE_BYTES) {
+    const message = `With its content this trace is over ${MAX_FILE_BYTES / 2 ** 20} MiB. Export it without content.`;
+    throw new Refusal(413, "too_large", message);
+  }
   const requests = logs.length > 0 ? [writeSpans(spans), writeLogs(logs)] : [writeSpans(spans)];
   return requests.map((request) => `${JSON.stringify(request)}\n`).join("");
 }

@@ -14,7 +14,8 @@ const spanDetail = (devui, run, row) => devui.json(`/api/traces/${run.traceId}/s
 
 describe("a run", () => {
   it("shows each span from its start, and resumes a socket without gap or repeat", async () => {
-    const devui = await devuiForTest({ files });
+    const blockingTool = "() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400)";
+    const devui = await devuiForTest({ files: { "a.ts": agentFile(blockingTool) } });
     const first = await LiveClient.connect(devui);
     const run = await devui.begin("a", "tools=1 delay=200 gap=30");
     first.follow("trace", run.traceId);

@@ -4,7 +4,9 @@ import type { Span } from "./span.ts";
 
 /** Lets rows, which hold no content, tell that two calls were given the same input. FNV-1a. */
 export function inputHashOf(span: Span): number | undefined {
-  const { input } = contentOf({ span, logs: [] });
+  // A result may be megabytes of JSON, which `contentOf` would parse.
+  const attributes = Object.fromEntries(Object.entries(span.attributes).filter(([key]) => !/result|output/.test(key)));
+  const { input } = contentOf({ span: { ...span, attributes }, logs: [] });
   if (input === undefined) return undefined;
   const text = toText(input);
   let hash = 0x811c9dc5;

@@ -112,14 +112,17 @@ export class ConversationItems {
   #spans() {
     const { runs, traces } = this.services.store;
     const { items, hasMore } = runs.list(this.id, { limit: MAX_TRACED_RUNS });
-    const byRun = [];
+    const byRun: ReturnType<typeof spanData>[][] = [];
     let chars = 0;
     for (const { id, traceId = "", entityId } of items) {
-      if (chars > MAX_SPAN_CHARS) break;
-      const spans = traces.spans(traceId, { runId: id });
-      byRun.unshift(spans.map((span) => spanData(span, { response_id: `resp_${id}`, entity_id: entityId })));
-      chars += JSON.stringify(byRun[0]).length;
+      byRun.unshift([]);
+      for (const { span } of traces.details(traceId, { runId: id })) {
+        if (chars > MAX_SPAN_CHARS) return { traces: byRun.flat(), traces_truncated: true };
+        const data = spanData(span, { response_id: `resp_${id}`, entity_id: entityId });
+        chars += JSON.stringify(data).length;
+        byRun[0].push(data);
+      }
     }
-    return { traces: byRun.flat(), traces_truncated: hasMore || byRun.length < items.length };
+    return { traces: byRun.flat(), traces_truncated: hasMore };
   }
 }

@@ -1,7 +1,6 @@
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Message, ProviderData } from "../../protocol/message.ts";
 import type { Usage } from "../../protocol/usage.ts";
-import type { Connection } from "./connection.ts";
 
 /** A model object from any AI SDK provider. The type is loose so that it fits every release of either spec. */
 export interface LanguageModel {
@@ -12,7 +11,7 @@ export interface LanguageModel {
 }
 
 /** A model object, or `provider/model`. */
-export type Model = LanguageModel | Connection | string;
+export type Model = LanguageModel | string;
 
 export interface ModelSettings {
   temperature?: number;

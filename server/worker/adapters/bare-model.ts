@@ -28,8 +28,9 @@ export class BareModel implements Adapter {
   /** Other servers all speak chat completions, but few of them the Responses API. */
   async #model(id: string): Promise<Model> {
     const { apiKey, baseURL } = this;
+    // An agent also takes a connection, which its public type leaves out.
     if (baseURL && new URL(baseURL).hostname !== "api.openai.com")
-      return chatCompletions("openai", baseURL, id, apiKey);
+      return (await chatCompletions("openai", baseURL, id, apiKey)) as unknown as Model;
     return (await import("@ai-sdk/openai")).createOpenAI({ apiKey, baseURL })(id);
   }
 }
