@@ -3,8 +3,9 @@ import type { Channel, WorkerMessage } from "../trace/report.ts";
 import { distFile } from "./dist.ts";
 import { OPTIMISER_FLAGS } from "./optimiser.ts";
 
-/** The next spare starts once the entity that took the last one has had the processor to itself. */
-const RESTOCK_DELAY_MS = 300;
+/** Starting a spare would slow runs down, so it waits for this long a pause in them, up to a limit. */
+const RESTOCK_PAUSE_MS = 300;
+const RESTOCK_LIMIT_MS = 2000;
 const STDERR = 2;
 
 /** Forks workers, and keeps one started so that loading an entity does not wait for Node. */
@@ -21,15 +22,21 @@ export class Processes {
     const child = this.#spare?.connected ? this.#spare : this.#fork();
     this.#spare = undefined;
     clearTimeout(this.#restock);
+    const latestMs = performance.now() + RESTOCK_LIMIT_MS;
     this.#restock = setTimeout(() => {
+      this.#restock = undefined;
       if (this.purpose === "server") this.#spare = this.#fork();
-    }, RESTOCK_DELAY_MS);
+    }, RESTOCK_PAUSE_MS);
+    const postpone = () => performance.now() < latestMs && this.#restock?.refresh();
 
     return {
       // A failed send means that the process is gone, which `close` reports.
       send: (message) => child.send(message, () => {}),
       listen(onMessage, onExit) {
-        child.on("message", (message) => onMessage(message as WorkerMessage));
+        child.on("message", (message: WorkerMessage) => {
+          if (message.type === "reports") postpone();
+          onMessage(message);
+        });
         child.once("close", (code, signal) => {
           const hint = signal === "SIGABRT" || signal === "SIGKILL" ? ", as happens when memory runs out" : "";
           onExit(signal ? `it was ended by ${signal}${hint}` : `it exited with code ${code}`);
@@ -41,6 +48,7 @@ export class Processes {
 
   close(): void {
     clearTimeout(this.#restock);
+    this.#restock = undefined;
     this.#spare?.kill("SIGKILL");
   }
 

@@ -1,7 +1,8 @@
 // What receiving OTLP means, whichever transport brought the bytes.
+import type { Readable } from "node:stream";
 import { Refusal } from "../protocol/failure.ts";
 import { ITEM_NAMES, type Signal } from "../protocol/telemetry.ts";
-import { MAX_REQUEST_BYTES, MAX_WAITING_BYTES } from "./limits.ts";
+import { MAX_REQUEST_BYTES, MAX_WAITING_BYTES, tooManyBytes } from "./limits.ts";
 import { type Encoding, encodeProtobuf, inflate, parseJson, parseProtobuf } from "./wire/encodings.ts";
 import { type Batch, readRequest } from "./wire/read.ts";
 
@@ -46,22 +47,43 @@ export class Receiver {
   /** `keep` resolves once the batch is committed. */
   constructor(private readonly keep: (batch: Batch) => Promise<void>) {}
 
+  /** Reads a request's body, which counts as waiting from its first byte. A refusal leaves the stream open. */
+  async read(stream: Readable): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    try {
+      for await (const chunk of stream.iterator({ destroyOnReturn: false })) {
+        if (size + chunk.length > MAX_REQUEST_BYTES) throw tooManyBytes(MAX_REQUEST_BYTES);
+        this.#admit(chunk.length);
+        size += chunk.length;
+        chunks.push(chunk);
+      }
+      return Buffer.concat(chunks);
+    } finally {
+      this.#waitingBytes -= size;
+    }
+  }
+
   /** Resolves to the body of the reply. Rejects with a `Refusal`. */
   async receive(request: Request): Promise<Buffer> {
     const { length } = request.body;
-    if (this.#waitingBytes + length > MAX_WAITING_BYTES)
-      throw new Refusal(
-        429,
-        "overloaded",
-        "Telemetry arrives faster than it can be stored. Send it again in a moment.",
-      );
-    this.#waitingBytes += length;
+    this.#admit(length);
     const reply = this.#last.then(() => this.#handle(request));
     // The pause lets a chat go on between requests.
     this.#last = reply.catch(() => {}).then(() => new Promise(setImmediate));
     return reply.finally(() => {
       this.#waitingBytes -= length;
     });
+  }
+
+  #admit(bytes: number): void {
+    if (this.#waitingBytes + bytes > MAX_WAITING_BYTES)
+      throw new Refusal(
+        429,
+        "overloaded",
+        "Telemetry arrives faster than it can be stored. Send it again in a moment.",
+      );
+    this.#waitingBytes += bytes;
   }
 
   async #handle({ signal, encoding, body, isGzipped }: Request): Promise<Buffer> {

@@ -97,3 +97,22 @@ export function isSameJson(a: unknown, b: unknown): boolean {
   for (const key in b) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
   return true;
 }
+
+/** What a value costs beyond its text. */
+const OVERHEAD = 16;
+
+/** Roughly how many bytes data takes, in memory or as JSON. */
+export function sizeOf(value: unknown): number {
+  if (typeof value === "string") return OVERHEAD + value.length;
+  if (ArrayBuffer.isView(value)) return OVERHEAD + value.byteLength;
+  let size = OVERHEAD;
+  if (Array.isArray(value)) for (const item of value) size += sizeOf(item);
+  else if (typeof value === "object") {
+    for (const key in value) {
+      const child: unknown = value[key as never];
+      // A worker measures all that it sends, and most values are not worth a call.
+      size += typeof child === "object" ? sizeOf(child) : OVERHEAD + (typeof child === "string" ? child.length : 0);
+    }
+  }
+  return size;
+}

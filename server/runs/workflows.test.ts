@@ -260,3 +260,20 @@ export default new WorkflowBuilder({ start: agent }).addEdge(agent, child).build
     ]);
   });
 });
+
+it("shows which step hangs, while it does and after it is stopped", async () => {
+  const hanging = source(`
+const [start, stuck] = [relay("start"), executor({ id: "stuck", run() { for (;;); } })];
+export default new WorkflowBuilder({ start }).addEdge(start, stuck).build();`);
+  const devui = await devuiForTest({ files: { "hanging.ts": hanging } });
+  const run = await devui.begin("hanging", { value: 1 });
+  const steps = ({ items }) => items.flatMap((item) => (item.kind === "step" ? [[item.executorId, item.status]] : []));
+  const { view } = await devui.until(run, (view) => steps(view).length === 2);
+  expect(steps(view)).toEqual([
+    ["start", "completed"],
+    ["stuck", "running"],
+  ]);
+  await devui.json(`/chat/runs/${run.id}/cancel`, {});
+  const rows = await rowsOf(devui, run.traceId);
+  expect(rows.find(({ subject }) => subject === "stuck").tags).toMatchObject({ "devui.cancelled": true });
+});

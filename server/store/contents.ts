@@ -4,6 +4,7 @@ import { isShallow, type Json, tryParse } from "../protocol/json.ts";
 import type { Database } from "./database.ts";
 
 const LONG_TEXT = 256;
+const JUST_STORED = 8;
 const MESSAGE_LISTS = new Set(["gen_ai.input.messages", "gen_ai.output.messages"]);
 
 // A reference is a string that starts with NUL. Any real string that does is stored as a long text, so none is mistaken.
@@ -38,7 +39,11 @@ export class Contents {
   /** The list that was read last. A trace's prompts are read in order, so the next usually starts with it. */
   #readList?: { scope: string; prefix: string; hash: string };
 
+  /** The texts that this transaction has stored. One value is often in an event, a span and a checkpoint at once. */
+  readonly #justStored: { scope: string; text: string; reference: string }[] = [];
+
   constructor(private readonly db: Database) {
+    db.onEnd.push(() => this.#justStored.splice(0));
     db.onRollback.push(() => this.#recentLists.clear());
   }
 
@@ -82,6 +87,7 @@ export class Contents {
     }
     this.#recentLists.delete(scope);
     this.#readList = undefined;
+    this.#justStored.length = 0;
     const sql = "DELETE FROM contents WHERE scope = ? AND hash NOT IN (SELECT value FROM json_each(?))";
     this.db.run(sql, scope, JSON.stringify([...kept]));
   }
@@ -101,10 +107,7 @@ export class Contents {
   #withReferences(scope: string, value: unknown, key: string): unknown {
     if (typeof value === "string") {
       if ((value.length < LONG_TEXT || scope === NO_SCOPE) && value[0] !== "\0") return value;
-      return (
-        (MESSAGE_LISTS.has(key) && this.#storeList(scope, value)) ||
-        TEXT_REFERENCE + this.#store(scope, JSON.stringify(value))
-      );
+      return (MESSAGE_LISTS.has(key) && this.#storeList(scope, value)) || this.#storeText(scope, value);
     }
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) {
@@ -129,6 +132,15 @@ export class Contents {
       copy[name] = child;
     }
     return copy ?? value;
+  }
+
+  #storeText(scope: string, text: string): string {
+    const known = this.#justStored.find((stored) => stored.text === text && stored.scope === scope);
+    if (known) return known.reference;
+    const reference = TEXT_REFERENCE + this.#store(scope, JSON.stringify(text));
+    if (this.db.isInTransaction && this.#justStored.unshift({ scope, text, reference }) > JUST_STORED)
+      this.#justStored.pop();
+    return reference;
   }
 
   #store(scope: string, body: string, previousHash: string | null = null): string {

@@ -12,6 +12,8 @@ const BUSY_TIMEOUT_MS = 5000;
 export class Database {
   /** Called after a rollback, so that caches can forget what was never written. */
   readonly onRollback: (() => void)[] = [];
+  /** Called after a commit or a rollback. */
+  readonly onEnd: (() => void)[] = [];
   readonly #db: DatabaseSyncInstance;
   readonly #statements = new Map<string, StatementSyncInstance>();
   #inTransaction = false;
@@ -56,6 +58,10 @@ export class Database {
     this.#db.exec(sql);
   }
 
+  get isInTransaction(): boolean {
+    return this.#inTransaction;
+  }
+
   /** An inner call joins the outer transaction. */
   transaction<T>(work: () => T): T {
     if (this.#inTransaction) return work();
@@ -72,6 +78,7 @@ export class Database {
       throw explained(error, this.file);
     } finally {
       this.#inTransaction = false;
+      for (const listener of this.onEnd) listener();
     }
   }
 

@@ -7,6 +7,7 @@ import {
   PeriodicExportingMetricReader,
 } from "@opentelemetry/sdk-metrics";
 import type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
+import { sizeOf } from "../protocol/json.ts";
 import type { ExportStatus, Signal } from "../protocol/telemetry.ts";
 import { type Destination, type Env, positiveOf, textOf } from "./destinations.ts";
 import { ExportQueue } from "./export-queue.ts";
@@ -102,13 +103,4 @@ export class Pipeline {
   #add(signal: Signal, item: unknown, bytes: number): void {
     for (const queue of this.#queues) if (queue.destination.signal === signal) queue.add(item, bytes + 100);
   }
-}
-
-/** Roughly, in bytes. */
-function sizeOf(value: unknown): number {
-  if (typeof value === "string") return value.length;
-  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return 8;
-  let bytes = 0;
-  for (const key in value) bytes += key.length + sizeOf(Reflect.get(value, key));
-  return bytes;
 }

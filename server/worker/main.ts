@@ -8,7 +8,7 @@ import type { WorkerMessage } from "../trace/report.ts";
 import { captureConsole } from "./console.ts";
 import { guardFetch } from "./debug/model-guard.ts";
 import { Host } from "./host.ts";
-import { dieWithServer, exitWithChildren } from "./watchdog.ts";
+import { exitWithChildren, startWatchdog } from "./watchdog.ts";
 // Almost every entity imports these, so a spare loads them while it waits.
 import "../runtime/index.ts";
 import "./zod.ts";
@@ -47,9 +47,9 @@ async function importEntity(file: string): Promise<unknown> {
 function load({ file, source, env, capture, inspectPort }: Extract<ToWorker, { type: "load" }>): void {
   Object.assign(process.env, env);
   loadedEntity.file = source;
-  dieWithServer();
   if (inspectPort) import("./inspect.ts").then(({ openInspector }) => openInspector(inspectPort));
   host = new Host(send, capture);
+  startWatchdog(host.outbox);
   const warnings: string[] = [];
   if (host.recorder) {
     trace.setGlobalTracerProvider(host.recorder.tracerProvider);

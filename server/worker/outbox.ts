@@ -8,6 +8,9 @@ import { intoMessages } from "./oversize.ts";
 export class Outbox {
   /** Called before each send, to add what is gathered elsewhere. */
   beforeFlush?: () => void;
+  /** Counts what is added, and is zero while nothing waits. Another thread can tell from it that this one is stuck. */
+  readonly additions = new Int32Array(new SharedArrayBuffer(4));
+  #added = 0;
   readonly #reports = new Map<string | undefined, Report>();
   readonly #wire = new ReportWire();
   #timer?: NodeJS.Timeout;
@@ -20,6 +23,7 @@ export class Outbox {
 
   /** The run's next report, which is now sure to be sent. */
   for(runId: string | undefined): Report {
+    this.additions[0] = ++this.#added;
     this.#timer ??= setTimeout(() => this.flush(), GATHER_MS);
     let report = this.#reports.get(runId);
     if (!report) {
@@ -42,7 +46,9 @@ export class Outbox {
 
   /** `isEarly` says that this is only a precaution, and that nobody needs the reports yet. */
   flush(isEarly = false): void {
+    this.additions[0] = 0;
     this.beforeFlush?.();
+    this.additions[0] = 0;
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.#isUrgent = false;

@@ -1,23 +1,14 @@
+import { sizeOf } from "../protocol/json.ts";
 import { emptyReport, type Report } from "../trace/report.ts";
 
 /** The server holds several copies of a message while it stores it, and all entities share that memory. */
 const MAX_MESSAGE_CHARS = 128 * 2 ** 20;
-/** What a value costs beyond its text. */
-const OVERHEAD = 16;
 /** Events come last, so that what they announce is there. */
 const LISTS = ["spans", "logs", "repeatedLogs", "measurements", "checkpoints", "events"] as const;
 
 const TOO_LARGE =
   `The run produced an output, a checkpoint or a span of more than ${MAX_MESSAGE_CHARS / 2 ** 20} MiB. ` +
   "Keep large data in a file, and pass its path.";
-
-function sizeOf(value: unknown): number {
-  if (typeof value === "string") return OVERHEAD + value.length;
-  let size = OVERHEAD;
-  if (Array.isArray(value)) for (const item of value) size += sizeOf(item);
-  else if (typeof value === "object") for (const key in value) size += sizeOf(value[key as never]);
-  return size;
-}
 
 const fits = (value: unknown): boolean => sizeOf(value) <= MAX_MESSAGE_CHARS;
 

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import type { FastifyError, FastifyRequest } from "fastify";
 import { MAX_REQUEST_BYTES, tooManyBytes } from "../../otlp/limits.ts";
 import { Refusal } from "../../protocol/failure.ts";
@@ -11,16 +12,14 @@ function encodingOf({ headers }: FastifyRequest): keyof typeof CONTENT_TYPES | u
   return type === CONTENT_TYPES.json ? "json" : type === CONTENT_TYPES.protobuf ? "protobuf" : undefined;
 }
 
-/** Hands every body to the scope's routes as it came. */
-export function acceptBytes(scope: Pick<App, "removeAllContentTypeParsers" | "addContentTypeParser">): void {
-  scope.removeAllContentTypeParsers();
-  scope.addContentTypeParser("*", { parseAs: "buffer" }, async (_request: unknown, bytes: Buffer) => bytes);
-}
-
 /** OTLP over HTTP, for the main port and for the receiver's own. Errors are in OTLP's shape, not OpenAI's. */
 export function otlpRoutes(app: App, { telemetry }: Pick<Services, "telemetry">): void {
   app.register(async (scope) => {
-    acceptBytes(scope);
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser("*", async ({ headers }: FastifyRequest, body: Readable) => {
+      if (Number(headers["content-length"]) > MAX_REQUEST_BYTES) throw tooManyBytes(MAX_REQUEST_BYTES);
+      return (await telemetry.receiver()).read(body);
+    });
     scope.setErrorHandler(async (error: FastifyError, request, reply) => {
       const { encodeRefusal } = await import("../../otlp/receiver.ts");
       const refusal = toRefusal(error);
@@ -39,7 +38,7 @@ export function otlpRoutes(app: App, { telemetry }: Pick<Services, "telemetry">)
         config: { doc: { summary: "Refused: this route is write-only" } },
         handler: () => Promise.reject(new Refusal(405, "method_not_allowed", "Send telemetry with POST.")),
       });
-      scope.post(url, { bodyLimit: MAX_REQUEST_BYTES, config }, async (request, reply) => {
+      scope.post(url, { config }, async (request, reply) => {
         const encoding = encodingOf(request);
         const compression = request.headers["content-encoding"]?.trim().toLowerCase() || "identity";
         if (!encoding || !["gzip", "identity"].includes(compression)) {
@@ -57,6 +56,5 @@ export function otlpRoutes(app: App, { telemetry }: Pick<Services, "telemetry">)
 
 function toRefusal(error: FastifyError): Refusal {
   if (error instanceof Refusal) return error;
-  if (error.statusCode === 413) return tooManyBytes(MAX_REQUEST_BYTES);
   return new Refusal(error.statusCode ?? 500, "server_error", error.message);
 }

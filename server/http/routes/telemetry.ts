@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { MAX_FILE_BYTES } from "../../otlp/limits.ts";
 import type { App, Services } from "../services.ts";
-import { acceptBytes } from "./otlp.ts";
 import { found, TraceParams } from "./traces.ts";
 
 const ExportQuery = z.object({ content: z.stringbool().default(true), logs: z.stringbool().default(false) });
@@ -31,7 +30,8 @@ export function telemetryRoutes(app: App, { store, telemetry }: Services): void 
   );
 
   app.register(async (scope) => {
-    acceptBytes(scope);
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser("*", { parseAs: "buffer" }, async (_request: unknown, bytes: Buffer) => bytes);
     scope.post("/api/import", { bodyLimit: MAX_FILE_BYTES }, async ({ body = Buffer.alloc(0) }) => {
       const { readFile } = await import("../../otlp/files.ts");
       return telemetry.inbox.import(await readFile(body as Buffer));
