@@ -27,14 +27,22 @@ interface Chunk {
   }[];
 }
 
-const MAX_EVENT_CHARS = 64 * 1024 * 1024;
+const MAX_EVENT_CHARS = 64 * 2 ** 20;
+const TOO_LARGE = `The model sent an event of more than ${MAX_EVENT_CHARS / 2 ** 20} MiB. Ask for a smaller reply, or check the base URL.`;
 
 /** Turns chat completion chunks into the AI SDK's stream parts. Text that arrives together is passed on together. */
 export function readChunks(response: Readable, take: (part: LanguageModelV3StreamPart) => void): Promise<void> {
   const reader = new ChunkReader();
+  let isDone = false;
   const parser = createParser({
     maxBufferSize: MAX_EVENT_CHARS,
-    onEvent: ({ data }) => data === "[DONE]" || reader.read(data),
+    onEvent({ data }) {
+      if (data === "[DONE]") isDone = true;
+      else if (data) reader.read(data);
+    },
+    onError({ type }) {
+      if (type === "max-buffer-size-exceeded") throw new ModelError(TOO_LARGE);
+    },
   });
   return new Promise((resolve, reject) => {
     function feed(text: string, isLast: boolean): void {
@@ -56,10 +64,12 @@ export function readChunks(response: Readable, take: (part: LanguageModelV3Strea
         inThisRun.runInAsyncScope(feed, undefined, text, false);
     });
     // The last event may lack its blank line.
-    response.on("end", () => inThisRun.runInAsyncScope(feed, undefined, "\n\n", true));
-    response.on("error", (cause) =>
-      reject(new ModelError("The connection to the model broke off in the middle of its reply.", { cause })),
-    );
+    const end = () => inThisRun.runInAsyncScope(feed, undefined, "\n\n", true);
+    response.on("end", end);
+    response.on("error", (cause) => {
+      if (isDone) end();
+      else reject(new ModelError("The connection to the model broke off in the middle of its reply.", { cause }));
+    });
     if (response.destroyed) response.emit("error", response.errored);
   });
 }

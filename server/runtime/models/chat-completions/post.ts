@@ -9,6 +9,7 @@ import { onAbort } from "../../abort.ts";
 
 /** Long enough for a local model to load and read a large prompt. */
 const SILENCE_LIMIT_MS = 10 * 60_000;
+const SILENCE = `it sent nothing for ${SILENCE_LIMIT_MS / 60_000} minutes`;
 
 /** Posts JSON to one URL. Failures are the AI SDK's APICallError, which says what may be retried. */
 export class Poster {
@@ -37,14 +38,20 @@ export class Poster {
       // The request's own `signal` option costs as much as a tenth of the call.
       const stopListening = onAbort(signal, () => request.destroy(signal.reason));
       request.on("close", stopListening);
+      let answer: IncomingMessage | undefined;
       request.on("response", (response) => {
+        answer = response;
         const isPage = /^(application\/json|text\/html)/.test(response.headers["content-type"] ?? "");
         if ((response.statusCode ?? 0) < 300 && !isPage) resolve(response);
         else this.#refusal(response).then(reject);
       });
-      request.on("timeout", () => request.destroy(new Error(`No data for ${SILENCE_LIMIT_MS / 1000} s`)));
+      // Ending the request would leave its reader with no cause but "aborted".
+      request.on("timeout", () => (answer ?? request).destroy(new Error(SILENCE)));
       request.on("error", (cause: NodeJS.ErrnoException) => {
-        const message = `Cannot connect to ${this.url.origin}: ${cause.message || cause.code}. Check that the model's server is running.`;
+        // From then on, whoever reads the response reports its failure.
+        if (answer) return;
+        const problem = cause.message === SILENCE ? "No answer from" : "Cannot connect to";
+        const message = `${problem} ${this.url.origin}: ${cause.message || cause.code}. Check that the model's server is running.`;
         reject(signal.aborted ? signal.reason : new APICallError({ ...this.#call, message, cause, isRetryable: true }));
       });
       request.end(body);
