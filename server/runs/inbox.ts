@@ -31,11 +31,12 @@ export class Inbox {
   /** Resolves once all is committed and the store is under its cap again, so senders cannot outrun retention. */
   async keep({ spans, logs, metrics }: Received): Promise<void> {
     const { store, feed } = this;
+    const sender = { seenLogs: new Map<string, number>() };
     for (let at = 0; at < Math.max(spans.length, logs.length, metrics.length); at += SLICE) {
       if (at > 0) await pause();
       await this.#giveWay();
       const slice = <T>(items: T[]) => items.slice(at, at + SLICE);
-      feed.publishRows(store.traces.add({ spans: slice(spans), logs: slice(logs) }));
+      feed.publishRows(store.traces.add({ spans: slice(spans), logs: slice(logs) }, sender));
       if (at < metrics.length) store.metrics.add(slice(metrics));
     }
     if (logs.length > 0) feed.announce("logs");

@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { Feed } from "../runs/feed.ts";
+import { Inbox } from "../runs/inbox.ts";
 import { hexId } from "../testing/otlp.ts";
 import { logOf, originOf, spanOf } from "../testing/spans.ts";
 import { BATCH_SIZE } from "./batches.ts";
@@ -70,5 +72,55 @@ it("pages through, finds and forgets log records that are stored in batches", ()
   store.eraser.trace(TRACE);
   store.traces.add({ spans: [], logs: logs.map((log) => ({ ...log, body: "other" })) }, OWNER);
   expect(bodiesOf({ q: "line" })).toEqual([]);
+  store.close();
+});
+
+it("gives a service the log records that it sent, in whichever trace, and none of our own", () => {
+  const store = new Store(":memory:");
+  const nameless = { resource: {}, scope: { name: "test" } };
+  store.traces.add({ spans: [], logs: [logOf("loading", { origin: ORIGINS[0] })] }, { entityId: "a" });
+  store.traces.add({ spans: [spanOf(1, 1, {}, { origin: ORIGINS[0] })], logs: [] }, OWNER);
+  store.traces.add({ spans: [], logs: [logOf("called", { traceId: TRACE }), logOf("who", { origin: nameless })] });
+  const linesOf = (service) => store.logs.list({ service, limit: 9 }).items.map(({ source }) => source);
+  expect(["a", "shop", "unknown_service"].map(linesOf)).toEqual([[], ["shop"], ["unknown_service"]]);
+  expect(store.services.list().map(({ name }) => name)).not.toContain("a");
+  store.close();
+});
+
+it("keeps every repeat of a log record in a large request, and none when the request comes again", async () => {
+  const store = new Store(":memory:");
+  const inbox = new Inbox(store, new Feed());
+  const request = { spans: [], metrics: [], logs: Array(1500).fill(logOf("again", { traceId: TRACE })) };
+  await inbox.keep(request);
+  await inbox.keep(request);
+  expect(store.traces.logs(TRACE)).toHaveLength(1500);
+  store.close();
+});
+
+it("counts a received span once when it comes again in another batch", () => {
+  const store = new Store(":memory:");
+  const usage = { "gen_ai.operation.name": "chat", "gen_ai.request.model": "m", "gen_ai.usage.input_tokens": 7 };
+  const spans = [spanOf(1, 1), spanOf(1, 2, usage, { parent: 1 }), spanOf(1, 3, usage, { parent: 1 })];
+  for (const sent of [spans, spans.slice(1), spans]) {
+    store.traces.add({ spans: sent, logs: [] });
+    store.indexer.step(1000);
+  }
+  expect(store.history.list({ q: "work", limit: 9 }).items).toMatchObject([{ spanCount: 3, inputTokens: 14 }]);
+  const keys = store.measurements.series({}).map(({ key }) => key);
+  expect(store.measurements.samples(keys, { figure: "input_tokens" }, 0, Number.MAX_SAFE_INTEGER, 9)).toHaveLength(2);
+  store.close();
+});
+
+it("takes a received trace for failed when a span without a stored parent is, in whichever batch", () => {
+  const store = new Store(":memory:");
+  const status = { code: 2 };
+  const statusAfter = (...spans) => {
+    store.traces.add({ spans, logs: [] });
+    return store.history.get(TRACE).status;
+  };
+  const children = Array.from({ length: 2 * BATCH_SIZE }, (_, i) => spanOf(1, i + 3, {}, { parent: 1, status }));
+  expect(statusAfter(...children)).toBe("failed");
+  expect(statusAfter(spanOf(1, 1))).toBe("completed");
+  expect(statusAfter(spanOf(1, 2, {}, { status }))).toBe("failed");
   store.close();
 });

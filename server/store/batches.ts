@@ -27,6 +27,15 @@ export interface TraceRef {
   scope: string;
 }
 
+/** Whose telemetry a batch is. No ids for what other apps send. */
+export interface Owner {
+  entityId?: string;
+  runId?: string;
+  conversationId?: string;
+  /** Shared by the slices of one request, to count its equal log records. */
+  seenLogs?: Map<string, number>;
+}
+
 /** `runId` is null for what other apps sent. */
 export interface Selection {
   runId?: string | null;

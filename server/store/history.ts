@@ -12,11 +12,11 @@ import { type PageOptions, toPage } from "./page.ts";
 import { matchOf, TRACES_WITH_TERM } from "./search.ts";
 import type { Traces } from "./traces.ts";
 
-/** A trace without a run has failed when one of its roots has. */
+/** A trace without a run has failed when one of its roots has: a failed span whose parent is none of its spans. */
 const STATUS = `coalesce((SELECT status FROM runs WHERE id = t.run_id), iif(t.has_error AND EXISTS (
-  SELECT 1 FROM span_batches b, json_each(b.rows) r WHERE trace_key = t.key AND instr(b.rows, '"error":')
-    AND r.value ->> 'error' NOT NULL
-    AND NOT EXISTS (SELECT 1 FROM span_batches WHERE trace_key = t.key AND instr(ids, r.value ->> 'parentId'))
+  SELECT r.value ->> 'parentId' FROM span_batches b, json_each(b.rows) r
+    WHERE trace_key = t.key AND instr(b.rows, '"error":') AND r.value ->> 'error' NOT NULL
+  EXCEPT SELECT value FROM span_batches, json_each('["' || replace(ids, ',', '","') || '"]') WHERE trace_key = t.key
 ), 'failed', 'completed'))`;
 
 const OF_SERVICE = "SELECT trace_key FROM trace_services WHERE service = ?";

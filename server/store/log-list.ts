@@ -13,9 +13,12 @@ import type { Origins } from "./origins.ts";
 import { toPage } from "./page.ts";
 import { matchOf, textsOfLog } from "./search.ts";
 
-const COLUMNS = "l.origin_key, t.id AS trace_id, t.scope, t.entity_id";
+/** A record that another app sent is that app's, also in the trace of one of our runs. */
+const IS_RECEIVED = "+l.digest NOT NULL";
+const COLUMNS = `l.origin_key, t.id AS trace_id, t.scope, iif(${IS_RECEIVED}, NULL, t.entity_id) AS entity_id`;
 const WITH_TRACE = "LEFT JOIN traces t ON t.key = l.trace_key";
-const ORIGINS_OF_SERVICE = `SELECT key FROM origins WHERE body ->> '$.resource."service.name"' = ?`;
+const ORIGINS_OF_SERVICE = `SELECT key FROM origins
+  WHERE coalesce(body ->> '$.resource."service.name"', 'unknown_service') = ?`;
 
 const FOUND_KEY = `(log_search.rowid >> ${LOG_BITS})`;
 
@@ -67,7 +70,7 @@ export class LogList {
       .add(`coalesce(nullif(${record} ->> 'severity', 0), ${SEVERITY.info}) >= ?`, filter.severity)
       .add("l.trace_key = (SELECT key FROM traces WHERE id = ?)", filter.trace)
       .add("t.entity_id = ?", filter.entity)
-      .add(`t.entity_id IS NULL AND l.origin_key IN (${ORIGINS_OF_SERVICE})`, filter.service);
+      .add(`${IS_RECEIVED} AND l.origin_key IN (${ORIGINS_OF_SERVICE})`, filter.service);
     const sql = `SELECT ${key} AS key, ${record} AS body, ${COLUMNS} FROM ${from} ${WITH_TRACE}
                  WHERE ${where.sql} ORDER BY ${order} LIMIT ?`;
     return toPage(this.db.all<Row>(sql, ...where.values, limit + 1), limit, (row) => this.#toLine(row, terms));

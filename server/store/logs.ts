@@ -1,5 +1,5 @@
 import { type LogRecord, SEVERITY } from "../trace/span.ts";
-import { type Selection, type TraceRef, toBatches } from "./batches.ts";
+import { type Owner, type Selection, type TraceRef, toBatches } from "./batches.ts";
 import { Conditions } from "./conditions.ts";
 import { type Contents, hashOf, NO_SCOPE } from "./contents.ts";
 import type { Database, Value } from "./database.ts";
@@ -22,9 +22,10 @@ export class Logs {
     private readonly origins: Origins,
   ) {}
 
-  add(trace: TraceRef | undefined, logs: LogRecord[], runId: string | null, isReceived: boolean): void {
+  add(trace: TraceRef | undefined, logs: LogRecord[], { entityId, runId, seenLogs }: Owner): void {
+    const isReceived = entityId === undefined;
     // Within one request, equal records are repeats that the app really wrote.
-    const seen = new Map<string, number>();
+    const seen = seenLogs ?? new Map<string, number>();
     const digestOf = (identity: string) => {
       seen.set(identity, (seen.get(identity) ?? 0) + 1);
       return hashOf(`${seen.get(identity)} ${identity}`);
@@ -38,7 +39,7 @@ export class Logs {
       const digest = isReceived ? digestOf(`${trace?.id} ${originKey} ${body}`) : null;
       // A record without a severity counts as information.
       const severity = Math.max(...batch.map((log) => log.severity || SEVERITY.info));
-      return [key, batch.length, trace?.key ?? null, runId, severity, receivedMs, digest, originKey, body];
+      return [key, batch.length, trace?.key ?? null, runId ?? null, severity, receivedMs, digest, originKey, body];
     });
     this.db.insertMany("INSERT OR IGNORE INTO log_batches", rows);
   }

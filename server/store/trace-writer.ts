@@ -1,18 +1,11 @@
 import type { Signals } from "../trace/report.ts";
 import { type SpanRow, toRow } from "../trace/row.ts";
 import { type Span, serviceOf, toMs } from "../trace/span.ts";
-import type { TraceRef } from "./batches.ts";
+import type { Owner, TraceRef } from "./batches.ts";
 import type { Database, Value } from "./database.ts";
 import type { Definitions } from "./definitions.ts";
 import type { Logs } from "./logs.ts";
 import type { RowBatch, Spans } from "./spans.ts";
-
-/** Whose telemetry a batch is. Empty for what other apps send. */
-export interface Owner {
-  entityId?: string;
-  runId?: string;
-  conversationId?: string;
-}
 
 type Header = [
   service: string,
@@ -43,13 +36,14 @@ export class TraceWriter {
       for (const [traceId, signals] of byTrace) {
         const batch = traceId && this.#addToTrace(traceId, signals, owner);
         if (batch) batches.push(batch);
-        if (!traceId) this.tables.logs.add(undefined, signals.logs, owner.runId ?? null, !owner.entityId);
+        if (!traceId) this.tables.logs.add(undefined, signals.logs, owner);
       }
     });
     return batches;
   }
 
-  #addToTrace(id: string, signals: Signals, { entityId, runId, conversationId }: Owner): RowBatch | undefined {
+  #addToTrace(id: string, signals: Signals, owner: Owner): RowBatch | undefined {
+    const { entityId, runId, conversationId } = owner;
     const { db, tables } = this;
     const { logs } = signals;
     const isReceived = entityId === undefined;
@@ -73,7 +67,7 @@ export class TraceWriter {
     // The root usually comes last, and names the service.
     if (known) this.#update(known.key, header, root !== undefined);
     const trace = known ?? this.#create(id, header, conversationId);
-    if (logs.length > 0) tables.logs.add(trace, logs, runId ?? null, isReceived);
+    if (logs.length > 0) tables.logs.add(trace, logs, owner);
     if (spans.length === 0) return undefined;
 
     this.#noteRelations(trace, spans, isReceived);

@@ -6,11 +6,11 @@ import type { SpanRow } from "../trace/row.ts";
 import type { LogRecord, Span } from "../trace/span.ts";
 import { storedTotalsOf, type TraceSummary } from "../trace/summary.ts";
 import { buildTree } from "../trace/tree.ts";
-import type { Selection, TraceRef } from "./batches.ts";
+import type { Owner, Selection, TraceRef } from "./batches.ts";
 import type { Database } from "./database.ts";
 import type { Logs } from "./logs.ts";
 import type { RowBatch, Spans } from "./spans.ts";
-import type { Owner, TraceWriter } from "./trace-writer.ts";
+import type { TraceWriter } from "./trace-writer.ts";
 
 interface TraceRecord extends TraceRef {
   service: string;
