@@ -124,3 +124,12 @@ it("takes a received trace for failed when a span without a stored parent is, in
   expect(statusAfter(spanOf(1, 2, {}, { status }))).toBe("failed");
   store.close();
 });
+
+it("ignores a run's log records when they come back, and keeps another app's under the same span", () => {
+  const store = new Store(":memory:");
+  const [own, other] = ORIGINS.map((origin, i) => logOf(`line ${i}`, { traceId: TRACE, spanId: hexId(1), origin }));
+  store.traces.add({ spans: [spanOf(1, 1, {}, { origin: own.origin })], logs: [own] }, OWNER);
+  store.traces.add({ spans: [], logs: [own, other] });
+  expect(store.traces.logs(TRACE)).toEqual([own, other]);
+  store.close();
+});

@@ -45,13 +45,16 @@ export class TraceWriter {
   #addToTrace(id: string, signals: Signals, owner: Owner): RowBatch | undefined {
     const { entityId, runId, conversationId } = owner;
     const { db, tables } = this;
-    const { logs } = signals;
     const isReceived = entityId === undefined;
-    const sql = "SELECT key, id, scope, run_id FROM traces WHERE id = ?";
-    const known = db.get<TraceRef & { run_id: string | null }>(sql, id);
-    // A run's spans can come back without their content, through a collector or a host app's exporter.
+    const sql = "SELECT key, id, scope, service, run_id FROM traces WHERE id = ?";
+    const known = db.get<TraceRef & { service: string; run_id: string | null }>(sql, id);
+    // A run's spans and log records can come back, through a collector or a host app's exporter.
     const own = isReceived && known?.run_id ? tables.spans.idsOfRuns(known) : undefined;
     const spans = own ? signals.spans.filter(({ spanId }) => !own.has(spanId)) : signals.spans;
+    // An app that a tool calls may log under the tool's span.
+    const logs = own
+      ? signals.logs.filter(({ spanId = "", origin }) => !own.has(spanId) || serviceOf(origin) !== known?.service)
+      : signals.logs;
     if (spans.length + logs.length === 0) return undefined;
 
     const rows = spans.map(toRow);
