@@ -9,20 +9,18 @@ const FLUSH = "agent-devui.flush";
 const WATCH = `
   const { server, additions } = require("node:worker_threads").workerData;
   let seen = 0;
-  let isAsking = false;
+  let asked = 0;
   function askToFlush() {
+    asked = seen;
     const session = new (require("node:inspector").Session)();
     session.connectToMainThread();
-    isAsking = true;
-    session.post("Runtime.evaluate", { expression: 'globalThis[Symbol.for("${FLUSH}")](' + seen + ")" }, () => {
-      isAsking = false;
-      session.disconnect();
-    });
+    session.post("Runtime.evaluate", { expression: 'globalThis[Symbol.for("${FLUSH}")](' + seen + ")" });
+    session.disconnect();
   }
   setInterval(() => {
     const count = Atomics.load(additions, 0);
     try {
-      if (count !== 0 && count === seen && !isAsking) askToFlush();
+      if (count !== 0 && count === seen && count !== asked) askToFlush();
     } catch {}
     seen = count;
     try {
