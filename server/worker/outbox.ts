@@ -40,11 +40,11 @@ export class Outbox {
   /** An outcome waits only for the spans that are ending with it. */
   addOutcome(runId: string, outcome: Outcome): void {
     this.for(runId).outcome = outcome;
-    if (!this.#isUrgent) setImmediate(() => this.flush());
+    if (!this.#isUrgent) setImmediate(() => this.flush(true));
     this.#isUrgent = true;
   }
 
-  /** `isEarly` says that this is only a precaution, and that nobody needs the reports yet. */
+  /** `isEarly` says that nobody needs the reports yet, except those with an outcome. */
   flush(isEarly = false): void {
     this.additions[0] = 0;
     this.beforeFlush?.();
