@@ -5,7 +5,9 @@ import { anyApiVersion } from "./packaging/any-api-version.mjs";
 import { lazyZodLocales } from "./packaging/lazy-zod-locales.mjs";
 import { writeNotices } from "./packaging/notices.mjs";
 
-const { dependencies, peerDependencies = {} } = JSON.parse(readFileSync("package.json", "utf8"));
+const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+/** Entities use the installed zod and MCP SDK. Our own zod loads faster, and `devui mcp` must work with no SDK installed. */
+const OWN_COPIES = ["zod", "@modelcontextprotocol/sdk"];
 
 rmSync("dist/chunks", { recursive: true, force: true });
 const { metafile } = await build({
@@ -24,8 +26,7 @@ const { metafile } = await build({
   platform: "node",
   target: "node20.19",
   mainFields: ["module", "main"],
-  // zod is a dependency for entities to import. Our own copy is bundled, which loads faster.
-  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => name !== "zod"),
+  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !OWN_COPIES.includes(name)),
   // Bundled CommonJS packages require Node's own modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',

@@ -3,6 +3,8 @@ import { exec, execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { publint } from "publint";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { cleanEnv, Devui, REPO } from "../testing/devui.ts";
@@ -55,6 +57,15 @@ test("init writes an agent and a workflow that run, and never overwrites them", 
   }
   const [script] = /assets\/[^"]+\.js/.exec(await (await devui.fetch("/")).text());
   expect((await devui.fetch(`/${script}`)).status).toBe(200);
+});
+
+test("devui mcp needs no other package", async () => {
+  const client = new Client({ name: "assistant", version: "1" });
+  await client.connect(
+    new StdioClientTransport({ command: join(project.root, "node_modules/.bin/devui"), args: ["mcp"] }),
+  );
+  onTestFinished(() => client.close());
+  expect((await client.listTools()).tools.map(({ name }) => name)).toContain("get_run");
 });
 
 test("its types are exact, and need no other package", async () => {
