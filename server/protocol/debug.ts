@@ -71,6 +71,7 @@ export interface Stop extends CallDetail {
   when: Breakpoint["when"];
   /** In a workflow, the executor that the call is, or is part of. */
   executorId?: string;
+  toolCallId?: string;
   /** Why the last edit was refused. */
   problem?: string;
 }

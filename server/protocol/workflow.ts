@@ -50,6 +50,10 @@ export const INTERNAL_SOURCE = "internal:";
 /** Events name an executor inside a sub-workflow by its path, such as `review/lint`. Spans have `WORKFLOW_PATH`. */
 export const PATH_SEPARATOR = "/";
 
+/** Whether a path is an executor's own, or lies in its sub-workflow. */
+export const isWithin = (path = "", holder = ""): boolean =>
+  path === holder || path.startsWith(holder + PATH_SEPARATOR);
+
 /** What our spans add to the conventions. */
 export const DEVUI = {
   /** Executor, edge and send spans (int). A sub-workflow counts its own, from 1. */

@@ -127,6 +127,26 @@ test("a breakpoint holds a call across a refresh, and steps with an edit", async
   expect(devui.model.stats.lastBody?.messages.at(-1)?.content).toBe("hail");
 });
 
+test("what waits at a breakpoint says so, and nothing of it spins", async ({ page, launch }) => {
+  const devui = await launch({ files: DEBUG_ENTITIES });
+  const breakpoints = [{ when: "before", kind: "tool", name: "get_weather" }];
+  await devui.fetch("/api/entities/branching/breakpoints", { method: "PUT", json: { breakpoints } });
+  const run = await devui.begin("branching", { value: "tools=1" });
+  await page.goto(devui.link(`/entities/branching?conversation=${run.conversationId}`));
+  const steps = page.getByRole("region", { name: "Progress" });
+  const held = { name: "At a breakpoint" };
+  await expect(steps.getByRole("img", held)).toHaveCount(2);
+  await expect(steps.getByRole("button", { name: /get_weather.*At a breakpoint/ })).toHaveCount(2);
+  await expect(page.getByRole("img", { name: "Running" })).toHaveCount(0);
+  await expect(page.getByRole("complementary").getByText(held.name)).toBeVisible();
+  await expect(button(page, "Continue")).toHaveCount(2);
+
+  await button(page, "Continue").first().click();
+  await expect(steps.getByRole("img", held)).toHaveCount(1);
+  await button(page, "Continue").click();
+  await expect(page.getByRole("img", held)).toHaveCount(0);
+});
+
 test("a run is saved as a test, after a warning", async ({ page, launch }) => {
   const devui = await launch({ files: DEBUG_ENTITIES });
   await page.goto(devui.link("/entities/plain"));

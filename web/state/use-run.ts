@@ -11,6 +11,8 @@ export interface LiveRun {
 
 export const isOver = (status: RunStatus): boolean => status !== "running" && status !== "paused";
 
+export const isHeld = ({ debug }: RunView): boolean => Boolean(debug?.stops.length);
+
 /** `useRun(runId, stored?)`: a run, kept current. Events that are already at hand are not fetched again. */
 export const useRun = createLiveHook<LiveRun, readonly RunEvent[]>("run", (stored = []) => {
   const events = [...stored];

@@ -1,8 +1,12 @@
 import { CircleCheck, CirclePause, CircleSlash, CircleX, LoaderCircle, type LucideIcon, Unplug } from "lucide-react";
 import type { RunStatus } from "../../server/protocol/events.ts";
 
-const STATUSES: Record<RunStatus | "recovered", { label: string; icon: LucideIcon; className: string }> = {
+/** `held` is running, as far as the server knows, but waits at a breakpoint. */
+export type ShownStatus = RunStatus | "held";
+
+const STATUSES: Record<ShownStatus | "recovered", { label: string; icon: LucideIcon; className: string }> = {
   running: { label: "Running", icon: LoaderCircle, className: "animate-spin text-accent" },
+  held: { label: "At a breakpoint", icon: CirclePause, className: "text-warning" },
   paused: { label: "Waiting for you", icon: CirclePause, className: "text-warning" },
   completed: { label: "Completed", icon: CircleCheck, className: "text-success" },
   recovered: { label: "Completed after an error", icon: CircleCheck, className: "text-success" },
@@ -11,10 +15,10 @@ const STATUSES: Record<RunStatus | "recovered", { label: string; icon: LucideIco
   interrupted: { label: "Interrupted", icon: Unplug, className: "text-warning" },
 };
 
-export const statusLabel = (status: RunStatus): string => STATUSES[status].label;
+export const statusLabel = (status: ShownStatus): string => STATUSES[status].label;
 
 /** A run that recovered from an error keeps a red dot. */
-export function RunStatusIcon({ status, hadErrors }: { status: RunStatus; hadErrors?: boolean }) {
+export function RunStatusIcon({ status, hadErrors }: { status: ShownStatus; hadErrors?: boolean }) {
   const isRecovered = status === "completed" && hadErrors;
   const { label, icon: Icon, className } = STATUSES[isRecovered ? "recovered" : status];
   return (

@@ -1,5 +1,5 @@
 import type { RunEvent } from "../../protocol/events.ts";
-import { PATH_SEPARATOR } from "../../protocol/workflow.ts";
+import { isWithin } from "../../protocol/workflow.ts";
 import { type Activity, append, noActivity, type Visit } from "./activity.ts";
 
 /**
@@ -53,10 +53,6 @@ export function activityFromEvents(events: readonly RunEvent[], traced: Activity
   for (const [path, own] of visits) attachSpans(own, traced.visits.get(path) ?? []);
   return { visits, deliveries: traced.deliveries, lastStep: Math.max(step, traced.lastStep) };
 }
-
-/** Whether a path is an executor's own, or lies in its sub-workflow. */
-export const isWithin = (path = "", holder = ""): boolean =>
-  path === holder || path.startsWith(holder + PATH_SEPARATOR);
 
 /** Pairs by superstep, because tracing may have been on for only a part of the run. */
 function attachSpans(visits: Visit[], traced: Visit[]): void {

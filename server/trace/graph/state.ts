@@ -1,7 +1,6 @@
-import { DEVUI } from "../../protocol/workflow.ts";
+import { DEVUI, isWithin } from "../../protocol/workflow.ts";
 import { numberAt } from "../span.ts";
 import { type Activity, type Delivery, durationOf, listAt, type Outcome, type Visit } from "./activity.ts";
-import { isWithin } from "./from-events.ts";
 import { type GraphNode, type Group, type Shape, shapesIn } from "./shape.ts";
 
 /** `asking` waits for an answer, `held` at a breakpoint, and `gathering` for the rest of a fan-in. */

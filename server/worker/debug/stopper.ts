@@ -91,7 +91,8 @@ export class Stopper implements Middleware {
       const id = randomUUID();
       for (let problem: string | undefined; ; ) {
         const failure = when === "error" ? toFailure(error) : undefined;
-        const stop = { ...detailOf(call, when), id, when, executorId: executorIds.getStore(), problem, error: failure };
+        const where = { executorId: executorIds.getStore(), toolCallId: "tool" in call ? call.call.id : undefined };
+        const stop = { ...detailOf(call, when), ...where, id, when, problem, error: failure };
         this.emit({ type: "call_stopped", stop });
         const release = await abortable(
           call.signal,

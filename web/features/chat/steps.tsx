@@ -1,8 +1,9 @@
 import clsx from "clsx";
 import { memo, use } from "react";
 import { explain } from "../../../server/protocol/failure.ts";
+import { isWithin } from "../../../server/protocol/workflow.ts";
 import { humanize } from "../../ui/humanize.ts";
-import { RunStatusIcon } from "../../ui/run-status.tsx";
+import { RunStatusIcon, statusLabel } from "../../ui/run-status.tsx";
 import type { Step } from "./arrange.ts";
 import { Entries } from "./item-view.tsx";
 import { Latest } from "./latest.tsx";
@@ -24,14 +25,20 @@ export function Steps({ steps }: { steps: Step[] }) {
 }
 
 const StepView = memo(({ item, entries }: Omit<Step, "key">) => {
-  const { isDeveloper, target, select } = use(TurnContext);
+  const { isDeveloper, stops, target, select } = use(TurnContext);
   const { executorId = "", status, error } = item;
   const isSelected = target?.kind === "executor" && target.id === executorId;
+  const isHeld = status === "running" && stops?.some((stop) => isWithin(stop.executorId, executorId));
   const row = "-ml-1.5 flex h-6.5 w-fit max-w-full items-center gap-2 rounded-md px-1.5 font-medium";
   const label = (
     <>
-      <RunStatusIcon status={status === "stopped" ? "cancelled" : status} />
+      <RunStatusIcon status={isHeld ? "held" : status === "stopped" ? "cancelled" : status} />
       <span className="truncate">{isDeveloper ? executorId : humanize(executorId)}</span>
+      {isHeld && (
+        <span aria-hidden className="shrink-0 font-normal text-faint text-xs">
+          {statusLabel("held")}
+        </span>
+      )}
     </>
   );
   return (

@@ -7,6 +7,7 @@ import { Badge } from "../../ui/badge.tsx";
 import { ValueView } from "../../ui/code-view.tsx";
 import { humanize } from "../../ui/humanize.ts";
 import { Notice } from "../../ui/notice.tsx";
+import { statusLabel } from "../../ui/run-status.tsx";
 import { Spinner } from "../../ui/spinner.tsx";
 import { TurnContext } from "./turn-context.ts";
 
@@ -69,12 +70,13 @@ export function ToolCallView({ item }: { item: ItemOf<"tool"> }) {
   );
 }
 
-function Outcome({ item: { result } }: { item: ItemOf<"tool"> }) {
-  const { status } = use(TurnContext);
+function Outcome({ item: { call, result } }: { item: ItemOf<"tool"> }) {
+  const { status, stops } = use(TurnContext);
   if (result?.error) return <Badge tone="danger">Failed</Badge>;
   // It was rejected, or a limit was reached.
   if (result?.isError) return <Badge>Not run</Badge>;
   if (result) return <Check role="img" aria-label="Done" className="text-faint" />;
+  if (stops?.some(({ toolCallId }) => toolCallId === call.id)) return <Badge>{statusLabel("held")}</Badge>;
   if (status === "running") return <Spinner label="Running" />;
   return <Badge>{status === "paused" ? "Waiting" : "Not finished"}</Badge>;
 }

@@ -5,7 +5,7 @@ import { toText } from "../../../server/protocol/json.ts";
 import type { Run } from "../../../server/protocol/run.ts";
 import type { Item, RunView } from "../../../server/protocol/run-view.ts";
 import { revealPanel } from "../../state/panel.ts";
-import { isOver } from "../../state/use-run.ts";
+import { isHeld, isOver } from "../../state/use-run.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { CopyButton } from "../../ui/copy-button.tsx";
 import { formatDuration, formatTime, formatUsage } from "../../ui/format.ts";
@@ -66,8 +66,9 @@ export function TurnFooter({ run, view }: { run: Run; view: RunView }) {
   // A workflow that called no model has no tokens to be unsure of.
   const usedModel = usage.inputTokens !== undefined || items.some(({ kind }) => kind === "text" || kind === "tool");
   const waiting = waitedMs > 0 ? ` (${formatDuration(waitedMs)} waiting for you)` : "";
+  const shownStatus = isHeld(view) ? "held" : status;
   const facts = [
-    isNamed && (view.debug?.stops.length ? "At a breakpoint" : statusLabel(status)),
+    isNamed && statusLabel(shownStatus),
     isDeveloper && status === "completed" && run.hadErrors && "Recovered from an error",
     isDeveloper && isDone && startedAt && haltedAt && formatDuration(haltedAt - startedAt) + waiting,
     isDeveloper && status !== "running" && usedModel && formatUsage(usage),
@@ -75,7 +76,7 @@ export function TurnFooter({ run, view }: { run: Run; view: RunView }) {
 
   return (
     <footer className="flex min-h-6 items-center gap-1.5 text-faint text-xs tabular-nums">
-      {(isDeveloper || isNamed) && <RunStatusIcon status={status} hadErrors={run.hadErrors} />}
+      {(isDeveloper || isNamed) && <RunStatusIcon status={shownStatus} hadErrors={run.hadErrors} />}
       {facts.length > 0 && <span title={formatTime(run.startedAt)}>{facts.join(" · ")}</span>}
       <div className="flex opacity-0 transition-opacity focus-within:opacity-100 group-last/turn:opacity-100 group-hover/turn:opacity-100 pointer-coarse:opacity-100">
         {isDone && items.some(isReply) && <CopyButton label="Copy reply" text={() => replyOf(view)} />}

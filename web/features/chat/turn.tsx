@@ -33,18 +33,20 @@ export const Turn = memo(
     const isDeveloper = useIsDeveloper();
     const { steps, entries } = useMemo(() => arrange(view.items), [view.items]);
     const { status } = view;
+    const stops = view.debug?.stops;
     const runId = run.id;
     const composerRequestId = hasComposer ? questionForComposer(view)?.id : undefined;
     const context = useMemo(
       () => ({
         runId,
         status,
+        stops,
         isDeveloper,
         composerRequestId,
         target,
         select: (target: Target) => selectRun(runId, target),
       }),
-      [runId, status, isDeveloper, composerRequestId, target],
+      [runId, status, stops, isDeveloper, composerRequestId, target],
     );
 
     return (

@@ -4,6 +4,7 @@ import { memo, useDeferredValue } from "react";
 import { addCost, NO_COST } from "../../../server/trace/cost.ts";
 import { select } from "../../state/selection.ts";
 import { setParams } from "../../state/url.ts";
+import { isHeld, useRun } from "../../state/use-run.ts";
 import { Button } from "../../ui/button.tsx";
 import { formatCost, formatCount, formatDuration, formatTime, formatUsage } from "../../ui/format.ts";
 import { RunStatusIcon, statusLabel } from "../../ui/run-status.tsx";
@@ -33,18 +34,11 @@ export function TraceSummary({ trace, isPage }: TraceActionProps) {
     ? { inputTokens: totals.inputTokens ?? undefined, outputTokens: totals.outputTokens ?? undefined }
     : run?.usage;
   const hasTokens = (usage?.inputTokens ?? usage?.outputTokens) !== undefined;
-  const hasFailed = tree.roots.some(({ row }) => row.error);
-  const status = run?.status ?? (endMs === undefined ? "running" : hasFailed ? "failed" : "completed");
   return (
     <div className="@container flex min-h-9 shrink-0 flex-wrap items-center gap-x-2.5 border-b py-1 pr-1.5 pl-3 text-xs tabular-nums">
       {startMs !== undefined && (
         <span className="flex items-center gap-1.5 font-medium" title={`Started ${formatTime(startMs)}`}>
-          <RunStatusIcon status={status} hadErrors={run?.hadErrors || totals.errorCount > 0} />
-          {status !== "running" && status !== "completed" && (
-            <span aria-hidden className="@max-2xl:hidden">
-              {statusLabel(status)}
-            </span>
-          )}
+          <Status trace={trace} isOpen={endMs === undefined} />
           {endMs === undefined ? <Elapsed sinceMs={startMs} /> : formatDuration(endMs - startMs)}
         </span>
       )}
@@ -66,6 +60,23 @@ export function TraceSummary({ trace, isPage }: TraceActionProps) {
         {deferred && <Actions trace={deferred} isPage={isPage} />}
       </div>
     </div>
+  );
+}
+
+/** Only the run's log tells of a breakpoint. It changes with every token, so nothing larger follows it. */
+function Status({ trace: { run, totals, tree }, isOpen }: { trace: OpenTrace; isOpen: boolean }) {
+  const { view } = useRun(run?.status === "running" ? run.id : undefined);
+  const hasFailed = tree.roots.some(({ row }) => row.error);
+  const status = isHeld(view) ? "held" : (run?.status ?? (isOpen ? "running" : hasFailed ? "failed" : "completed"));
+  return (
+    <>
+      <RunStatusIcon status={status} hadErrors={run?.hadErrors || totals.errorCount > 0} />
+      {status !== "running" && status !== "completed" && (
+        <span aria-hidden className={status === "held" ? "@max-lg:hidden" : "@max-2xl:hidden"}>
+          {statusLabel(status)}
+        </span>
+      )}
+    </>
   );
 }
 

@@ -1,11 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { GitFork, MessageSquare, Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { ConversationListing } from "../../../server/protocol/run.ts";
+import type { ConversationListing, Run } from "../../../server/protocol/run.ts";
 import { api } from "../../api/client.ts";
 import { conversationPath, useConversations } from "../../state/conversations.ts";
 import { queryClient } from "../../state/query-client.ts";
 import { entityPath, goTo } from "../../state/url.ts";
+import { isHeld, useRun } from "../../state/use-run.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { ConfirmDelete } from "../../ui/confirm-delete.tsx";
 import { formatAge } from "../../ui/format.ts";
@@ -39,7 +40,11 @@ export function ConversationList({ entityId, currentId }: { entityId: string; cu
                 title={titleOf(conversation)}
                 className="pointer-coarse:pr-9"
               >
-                {lastRun ? <RunStatusIcon {...lastRun} /> : <MessageSquare className="text-faint" />}
+                {lastRun ? (
+                  <LastRunIcon run={lastRun} isOpen={id === currentId} />
+                ) : (
+                  <MessageSquare className="text-faint" />
+                )}
                 <span className="flex-1 truncate">{titleOf(conversation)}</span>
                 {conversation.branchOf && (
                   <GitFork role="img" aria-label="Made from another run" className="size-3 text-faint" />
@@ -67,6 +72,12 @@ export function ConversationList({ entityId, currentId }: { entityId: string; cu
       {doomed && <DeleteDialog conversation={doomed} onDeleted={onDeleted} onClose={() => setDoomed(undefined)} />}
     </div>
   );
+}
+
+/** Only a run's log tells of a breakpoint, and only the open conversation's is at hand. */
+function LastRunIcon({ run, isOpen }: { run: Run; isOpen: boolean }) {
+  const { view } = useRun(isOpen && run.status === "running" ? run.id : undefined);
+  return <RunStatusIcon status={isHeld(view) ? "held" : run.status} hadErrors={run.hadErrors} />;
 }
 
 interface DeleteDialogProps {
