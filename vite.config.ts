@@ -18,6 +18,7 @@ export default defineConfig({
   root: "web",
   // Relative asset URLs let the app live under any path prefix.
   base: "./",
+  logLevel: "warn",
   plugins: [react(), tailwind(), notices],
   build: {
     outDir: "../dist/web",
@@ -26,6 +27,8 @@ export default defineConfig({
     reportCompressedSize: false,
     // A test holds the first script to its real budget, which is in gzipped bytes.
     chunkSizeWarningLimit: 800,
+    // A dependency's "use no memo" means nothing in a bundle.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
   test: {
     root: ".",

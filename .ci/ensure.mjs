@@ -12,7 +12,9 @@ const isOlder = (result, sources) => sources.some((source) => changedAt(source) 
 const steps = {
   packages() {
     if (isOlder("node_modules/.package-lock.json", ["package-lock.json"])) {
-      run("npm ci --include=dev --ignore-scripts --no-audit --no-fund");
+      // On Node 20 it would warn at length of the frameworks that only tests load.
+      console.log("Installing packages…");
+      run("npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error");
     }
   },
   build() {

@@ -20,11 +20,11 @@ export const offline = offlineModel(({ text, transcript, results }) => {
       : `I could not find order ${orderId}. Please check the number.`;
   }
 
-  const { item, totalEur, status } = last.value as unknown as Order;
-  const summary = `Order **${orderId}** (${item}, €${totalEur.toFixed(2)}) is ${status}.`;
+  const { id, item, totalEur, status } = last.value as unknown as Order;
+  const summary = `Order **${id}** (${item}, €${totalEur.toFixed(2)}) is ${status}.`;
   if (!/refund|money back|return/i.test(text) || status === "refunded") return summary;
   return {
     text: `${summary} I will ask for the refund.`,
-    calls: [{ name: "refund_order", arguments: { orderId, reason: text } }],
+    calls: [{ name: "refund_order", arguments: { orderId: id, reason: text } }],
   };
 });

@@ -12,7 +12,7 @@ const program = new Command("devui")
   .description("Run and debug AI agents and workflows.")
   .version(VERSION, "--version")
   .enablePositionalOptions()
-  .showHelpAfterError("Run devui --help for the options.");
+  .showHelpAfterError("Add --help for the options.");
 
 addServeCommand(program);
 addInitCommand(program);
