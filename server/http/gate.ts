@@ -75,7 +75,7 @@ function checkOrigin(request: FastifyRequest, reply: FastifyReply, settings: Htt
   reply.headers({
     vary: "origin",
     "access-control-allow-origin": origin,
-    "access-control-allow-methods": "GET, POST, DELETE",
+    "access-control-allow-methods": "GET, POST, PUT, PATCH, DELETE",
     "access-control-allow-headers": request.headers["access-control-request-headers"] ?? "",
     "access-control-expose-headers": "x-response-id",
   });
