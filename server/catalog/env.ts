@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { join } from "node:path";
 import { parse } from "dotenv";
 import { readText } from "./read-text.ts";
 
@@ -9,3 +10,9 @@ export function readEnvFiles(files: string[]): Record<string, string> {
   const entries = present.flatMap((file) => Object.entries(parse(readText(file))));
   return Object.fromEntries(entries.filter(([name]) => process.env[name] === undefined));
 }
+
+/** What the server's own settings are read from: the shell, and then the scanned folder's `.env`. */
+export const serverEnv = (directory?: string): NodeJS.ProcessEnv => ({
+  ...readEnvFiles(directory ? [join(directory, ".env")] : []),
+  ...process.env,
+});

@@ -5,7 +5,7 @@ import { VENDORS, type Vendor } from "../protocol/telemetry.ts";
 import { LOG_LEVELS } from "./options.ts";
 import { serve } from "./serve.ts";
 
-export function parsePort(text: string): number {
+function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
   throw new InvalidArgumentError("Give a number from 1 to 65535, or 0 for any free port.");
 }

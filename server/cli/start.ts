@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { join, resolve } from "node:path";
 import { Catalog } from "../catalog/catalog.ts";
-import { readEnvFiles } from "../catalog/env.ts";
+import { serverEnv } from "../catalog/env.ts";
 import type { Processes } from "../catalog/processes.ts";
 import { buildApp } from "../http/app.ts";
 import { isLoopback } from "../http/hosts.ts";
@@ -44,7 +44,7 @@ async function assemble(options: ServeOptions, processes: Processes | undefined,
   const { mode = "developer", host = "127.0.0.1", port = 8080, authEnabled = true, uiEnabled = true } = options;
   const { allowedHosts = [], corsOrigins = [], reload = true, inspectPort } = options;
   const directory = options.entitiesDir && realpathSync(options.entitiesDir);
-  const env = { ...readEnvFiles(directory ? [join(directory, ".env")] : []), ...process.env };
+  const env = serverEnv(directory);
   const print = printer(options.logLevel);
 
   const dataDir = resolve(options.dataDir ?? ".devui");

@@ -10,7 +10,7 @@ export interface Meta {
   auth_required: boolean;
 }
 
-export const MAX_BODY_BYTES = 32 * 1024 * 1024;
+const MAX_BODY_BYTES = 32 * 1024 * 1024;
 
 /** What user mode allows. A visitor can take a new id at will, so each limit also has one for everyone together. */
 export const USER_LIMITS = {

@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { resolve } from "import-meta-resolve";
 import { entityFile } from "./entity.ts";
 
-export class MissingPackageError extends Error {
+class MissingPackageError extends Error {
   override name = "MissingPackageError";
 }
 

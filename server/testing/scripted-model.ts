@@ -43,7 +43,7 @@ export interface ScriptedModel {
 }
 
 const DEFAULTS = { tokens: 20, tools: 0, parallel: 1, delay: 0, gap: 0, status: 200, cut: -1, badargs: 0 };
-export const PROMPT_TOKENS = 11;
+const PROMPT_TOKENS = 11;
 
 const textOf = ({ content }: ChatMessage): string =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join(" ");

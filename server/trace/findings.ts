@@ -1,5 +1,6 @@
 import { toText } from "../protocol/json.ts";
 import { DEVUI } from "../protocol/workflow.ts";
+import { groupBy } from "./group-by.ts";
 import type { SpanRow } from "./row.ts";
 import type { SpanNode, SpanTree } from "./tree.ts";
 
@@ -17,15 +18,6 @@ type Rule = (nodes: SpanNode[], isOver: boolean) => Iterable<[node: SpanNode, te
 const tag = ({ tags }: SpanRow, key: string): string => [tags?.[key] ?? []].flat().map(toText).join(", ");
 const statusOf = ({ row }: SpanNode) => row.tags?.["edge_group.delivery_status"];
 
-function groupBy(nodes: SpanNode[], keyOf: (row: SpanRow) => string): Iterable<SpanNode[]> {
-  const groups = new Map<string, SpanNode[]>();
-  for (const node of nodes) {
-    const key = keyOf(node.row);
-    if (!groups.get(key)?.push(node)) groups.set(key, [node]);
-  }
-  return groups.values();
-}
-
 const endings: Rule = function* (nodes) {
   for (const node of nodes) {
     const { category, subject, name, finishReason, tags, events } = node.row;
@@ -41,7 +33,7 @@ const endings: Rule = function* (nodes) {
 
 const repeatedCalls: Rule = function* (nodes) {
   const calls = nodes.filter(({ row }) => row.inputHash !== undefined);
-  for (const group of groupBy(calls, (row) => `${row.inputHash} ${row.subject ?? row.name}`)) {
+  for (const group of groupBy(calls, ({ row }) => `${row.inputHash} ${row.subject ?? row.name}`)) {
     const { subject, name, error } = group[0].row;
     // One more try after a failure is what an agent should do.
     if (group.length < (error ? 3 : 2)) continue;
@@ -53,7 +45,7 @@ const repeatedCalls: Rule = function* (nodes) {
 const droppedMessages: Rule = function* (nodes, isOver) {
   const routed = nodes.filter(statusOf);
   if (!isOver && !routed.some((edge) => statusOf(edge) === "dropped type mismatch")) return;
-  for (const edges of groupBy(routed, (row) => row.links?.at(-1)?.spanId ?? row.id)) {
+  for (const edges of groupBy(routed, ({ row }) => row.links?.at(-1)?.spanId ?? row.id)) {
     const having = (status: string) => edges.find((edge) => statusOf(edge) === status);
     const isLost = edges.every((edge) => toText(statusOf(edge)).startsWith("dropped"));
     const refused = having("dropped type mismatch");
@@ -73,7 +65,7 @@ const droppedMessages: Rule = function* (nodes, isOver) {
 const unfilledFanIns: Rule = function* (nodes, isOver) {
   if (!isOver || !nodes.some((node) => statusOf(node) === "buffered")) return;
   const taken = nodes.filter((node) => statusOf(node) === "buffered" || statusOf(node) === "delivered");
-  for (const group of groupBy(taken, (row) => `${tag(row, DEVUI.WORKFLOW_PATH)} ${tag(row, "edge_group.id")}`)) {
+  for (const group of groupBy(taken, ({ row }) => `${tag(row, DEVUI.WORKFLOW_PATH)} ${tag(row, "edge_group.id")}`)) {
     const last = group[group.length - 1];
     if (statusOf(last) !== "buffered") continue;
     const awaited = tag(last.row, DEVUI.AWAITED_SOURCES);

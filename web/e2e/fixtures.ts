@@ -7,7 +7,7 @@ export { type Devui, expect };
 const ENTITIES = new URL("entities/", import.meta.url);
 
 /** The entities beside the tests, which a server gets unless it is given `files` or a `dir`. */
-export const testEntities = () =>
+const testEntities = () =>
   Object.fromEntries(readdirSync(ENTITIES).map((name) => [name, readFileSync(new URL(name, ENTITIES))]));
 
 export const test = base.extend<{ launch(options?: DevuiOptions): Promise<Devui> }>({

@@ -2,7 +2,7 @@ import { join, parse, relative, resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { text as readAll } from "node:stream/consumers";
 import { discover } from "../../catalog/discover.ts";
-import { readEnvFiles } from "../../catalog/env.ts";
+import { serverEnv } from "../../catalog/env.ts";
 import type { HumanRequest, RunEvent, RunInput } from "../../protocol/events.ts";
 import { flagOf } from "../../protocol/flags.ts";
 import { type Json, toText } from "../../protocol/json.ts";
@@ -39,7 +39,7 @@ export async function runCommand(entity: string, given: string, flags: Flags): P
   // A workflow reads its input from the text, by its schema.
   const input: RunInput = { kind: "messages", messages: [textMessage("user", text)] };
   prepareDataDir(resolve(flags.dataDir));
-  const env = { ...readEnvFiles([join(directory, ".env")]), ...process.env };
+  const env = serverEnv(directory);
   const destinations = destinationsOf(env);
   const capture = { showsContent: flagOf(env.ENABLE_SENSITIVE_DATA) !== false, ...forwardedCapture(destinations, env) };
   const kept = new Store(databaseFile(resolve(flags.dataDir)));

@@ -1,5 +1,6 @@
 // Our model as OTLP/JSON.
 import type { Signal } from "../../protocol/telemetry.ts";
+import { groupBy } from "../../trace/group-by.ts";
 import type { LogRecord, Nanos, Origin, Span } from "../../trace/span.ts";
 import { writeAttributes, writeValue } from "./attributes.ts";
 import { LEVELS } from "./read.ts";
@@ -55,15 +56,6 @@ function writeSpan(span: Span, lastNs: Nanos): object {
   };
 }
 
-function groupBy<T>(items: T[], keyOf: (item: T) => unknown): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    groups.get(key)?.push(item) ?? groups.set(key, [item]);
-  }
-  return [...groups.values()];
-}
-
 function group<T extends { origin: Origin }>(signal: Signal, all: T[], write: (item: T) => object): object {
   const [resources, scopes, items] = LEVELS[signal];
   const writeScope = (scoped: T[]) => {
@@ -71,9 +63,9 @@ function group<T extends { origin: Origin }>(signal: Signal, all: T[], write: (i
     return { scope: { name, version, ...writeAttributes(attributes, details) }, [items]: scoped.map(write), schemaUrl };
   };
   return {
-    [resources]: groupBy(all, ({ origin }) => [origin.resource, origin.schemaUrl]).map((owned) => ({
+    [resources]: groupBy(all, ({ origin }) => JSON.stringify([origin.resource, origin.schemaUrl])).map((owned) => ({
       resource: writeAttributes(owned[0].origin.resource, owned[0].origin),
-      [scopes]: groupBy(owned, ({ origin }) => origin.scope).map(writeScope),
+      [scopes]: groupBy(owned, ({ origin }) => JSON.stringify(origin.scope)).map(writeScope),
       schemaUrl: owned[0].origin.schemaUrl,
     })),
   };

@@ -18,7 +18,7 @@ export interface Connection {
 
 type ConnectOptions = McpAddress & { name: string; timeoutMs?: number; onLost(): void; onToolsChanged(): void };
 
-export class McpServerError extends Error {
+class McpServerError extends Error {
   override name = "McpServerError";
 }
 
