@@ -1,6 +1,7 @@
 // The workflow page in a real browser while large runs are live. Busy time is the main thread's own CPU time.
-import { busyMs, chainOf, fanOf, runWorkflow, withPage, workflowFile } from "./lib/browser.ts";
+import { busyMs, runWorkflow, withPage } from "./lib/browser.ts";
 import { percentile, report } from "./lib/measure.ts";
+import { chainOf, fanOf, workflowFile } from "./lib/slow-workflows.ts";
 
 const CASES = {
   "A chain of 200": chainOf(200),

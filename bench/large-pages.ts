@@ -3,8 +3,9 @@ import type { Page } from "@playwright/test";
 import type { Run } from "../server/protocol/run.ts";
 import type { Devui } from "../server/testing/devui.ts";
 import { agentFile, type Files } from "../server/testing/project.ts";
-import { busyMs, chainOf, domNodes, fanOf, type Probe, runWorkflow, withPage } from "./lib/browser.ts";
+import { busyMs, domNodes, type Probe, runWorkflow, withPage } from "./lib/browser.ts";
 import { elapsedMs, percentile, report } from "./lib/measure.ts";
+import { chainOf, fanOf } from "./lib/slow-workflows.ts";
 
 declare const probe: Probe;
 

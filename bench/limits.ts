@@ -4,12 +4,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Devui } from "../server/testing/devui.ts";
 import { elapsedMs, familyOf, peakMb } from "./lib/measure.ts";
 import { ENTITY_LIMITS } from "./limits/entities.ts";
-import { FILES, type Limit } from "./limits/limit.ts";
+import { CAPPED_HEAP, FILES, type Limit } from "./limits/limit.ts";
 import { REQUEST_LIMITS } from "./limits/requests.ts";
 import { TELEMETRY_LIMITS } from "./limits/telemetry.ts";
 import { VISITOR_LIMITS } from "./limits/visitors.ts";
 
-const HEAP_MB = 1024;
 const PEAK_MB = 2048;
 const WORK_MS = 60_000;
 const REFUSAL_MS = 3000;
@@ -37,7 +36,7 @@ async function trySide(limit: Limit, side: "under" | "past"): Promise<void> {
   const devui = await Devui.start({
     files: { ...FILES, ...files },
     args: ["--tracing", ...args],
-    env: { NODE_OPTIONS: `--max-old-space-size=${HEAP_MB}`, ...env },
+    env: { ...CAPPED_HEAP, ...env },
   });
   const attempt = await limit.prepare(devui, limit[side]);
   const allowedMs = (side === "under" ? WORK_MS : REFUSAL_MS) + (limit.waitMs ?? 0);

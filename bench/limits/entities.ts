@@ -1,6 +1,6 @@
 // What an entity's own code may do.
 import { agentFile } from "../../server/testing/project.ts";
-import { command, type Limit, MiB, sized, succeed, workflowFile } from "./limit.ts";
+import { command, type Limit, MiB, oneStepWorkflow, sized, succeed } from "./limit.ts";
 
 /** Runs an entity that is made for the size. */
 const running =
@@ -26,28 +26,28 @@ export const ENTITY_LIMITS: Limit[] = [
     under: 127 * MiB,
     past: 128 * MiB,
     refusal: /more than 128 MiB/,
-    prepare: running((bytes) => workflowFile(`ctx.state.set("text", ${textOf(bytes)})`)),
+    prepare: running((bytes) => oneStepWorkflow(`ctx.state.set("text", ${textOf(bytes)})`)),
   },
   {
     name: "entity: bytes of an event",
     under: 127 * MiB,
     past: 128 * MiB,
     refusal: /more than 128 MiB/,
-    prepare: running((bytes) => workflowFile(`ctx.emit("text", ${textOf(bytes)})`)),
+    prepare: running((bytes) => oneStepWorkflow(`ctx.emit("text", ${textOf(bytes)})`)),
   },
   {
     name: "entity: levels of nesting in state",
     under: 200,
     past: 201,
     refusal: /nesting deeper than 200/,
-    prepare: running((levels) => workflowFile(`ctx.state.set("deep", ${"[".repeat(levels)}${"]".repeat(levels)})`)),
+    prepare: running((levels) => oneStepWorkflow(`ctx.state.set("deep", ${"[".repeat(levels)}${"]".repeat(levels)})`)),
   },
   {
     name: "entity: supersteps",
     under: 100,
     past: 101,
     refusal: /100 supersteps/,
-    prepare: running((count) => workflowFile(`if (n + 1 < ${count}) ctx.send(n + 1)`)),
+    prepare: running((count) => oneStepWorkflow(`if (n + 1 < ${count}) ctx.send(n + 1)`)),
   },
   {
     name: "entity: seconds to check input",
@@ -56,7 +56,7 @@ export const ENTITY_LIMITS: Limit[] = [
     refusal: /more than 10 s/,
     // A second worker gets a turn.
     waitMs: 20_000,
-    prepare: running((seconds) => workflowFile("", { input: `z.any().refine(() => ${sleeping(seconds)})` })),
+    prepare: running((seconds) => oneStepWorkflow("", { input: `z.any().refine(() => ${sleeping(seconds)})` })),
   },
   {
     name: "entity: seconds to load",
@@ -64,7 +64,7 @@ export const ENTITY_LIMITS: Limit[] = [
     past: 62,
     refusal: /more than 60 s/,
     waitMs: 60_000,
-    prepare: running((seconds) => workflowFile("", { prelude: `await ${sleeping(seconds)};` })),
+    prepare: running((seconds) => oneStepWorkflow("", { prelude: `await ${sleeping(seconds)};` })),
   },
   {
     name: "recording: bytes",

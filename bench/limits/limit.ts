@@ -7,6 +7,7 @@ import { CLI, cleanEnv, type Devui, type DevuiOptions } from "../../server/testi
 import { agentFile } from "../../server/testing/project.ts";
 
 export const MiB = 2 ** 20;
+export const CAPPED_HEAP = { NODE_OPTIONS: "--max-old-space-size=1024" };
 
 export interface Limit {
   name: string;
@@ -24,7 +25,7 @@ export interface Limit {
 
 type Attempt = () => Promise<unknown>;
 
-export const workflowFile = (body: string, { input = "z.any()", prelude = "", builder = "" } = {}): string => `
+export const oneStepWorkflow = (body: string, { input = "z.any()", prelude = "", builder = "" } = {}): string => `
 import { executor, WorkflowBuilder } from "agent-devui";
 import { z } from "zod";
 ${prelude}
@@ -32,7 +33,7 @@ const start = executor({ id: "start", input: ${input}, async run(n, ctx) { ${bod
 export default new WorkflowBuilder({ name: "subject", start, ${builder} }).addEdge(start, start).build();`;
 
 /** Every server has these. */
-export const FILES = { "agent.ts": agentFile(), "sink.ts": workflowFile("") };
+export const FILES = { "agent.ts": agentFile(), "sink.ts": oneStepWorkflow("") };
 
 /** The text of a successful reply. With a body it is a POST. */
 export async function send(devui: Devui, path: string, body?: string | Buffer, headers = {}): Promise<string> {
@@ -45,7 +46,7 @@ export async function send(devui: Devui, path: string, body?: string | Buffer, h
 }
 
 /** Runs an entity through the Responses API, and rejects unless it completes. */
-export async function respond(devui: Devui, body: string, headers = {}): Promise<void> {
+export async function complete(devui: Devui, body: string, headers = {}): Promise<void> {
   const { status, error } = JSON.parse(await send(devui, "/v1/responses", body, headers));
   if (status !== "completed") throw new Error(`${status}: ${error?.message}`);
 }
@@ -70,7 +71,7 @@ export function sized(template: unknown, bytes: number, filler = "x"): string {
 export async function command({ project }: Devui, ...args: string[]): Promise<void> {
   const options = {
     cwd: project.root,
-    env: { ...cleanEnv(), NODE_OPTIONS: "--max-old-space-size=1024" },
+    env: { ...cleanEnv(), ...CAPPED_HEAP },
     maxBuffer: 256 * MiB,
   };
   await promisify(execFile)(process.execPath, [CLI, ...args], options).catch(({ stdout, stderr }) => {

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { LiveClient } from "../../server/testing/live-client.ts";
 import { hexId } from "../../server/testing/otlp.ts";
-import { type Limit, MiB, respond, send, sized, succeed, workflowFile } from "./limit.ts";
+import { complete, type Limit, MiB, oneStepWorkflow, send, sized, succeed } from "./limit.ts";
 
 const BODY = { under: 32 * MiB, past: 32 * MiB + 1, refusal: /413 .*32 MiB/ };
 const valueRun = (json: string) => `{"entityId":"sink","input":{"kind":"value","value":${json}}}`;
@@ -17,7 +17,7 @@ async function stillOpen({ socket }: LiveClient): Promise<void> {
 
 /** Makes `n` parts of 1 MiB, once its reader is there. */
 const flood = (publish: string) =>
-  workflowFile(`
+  oneStepWorkflow(`
   await new Promise((resolve) => setTimeout(resolve, 200));
   for (let i = 0; i < n; i++) {
     const part = i + "x".repeat(2 ** 20);
@@ -30,7 +30,7 @@ export const REQUEST_LIMITS: Limit[] = [
     ...BODY,
     prepare(devui, bytes) {
       const body = sized({ model: "agent", input: "@" }, bytes, "Some words. ");
-      return () => respond(devui, body);
+      return () => complete(devui, body);
     },
   },
   {
@@ -45,7 +45,7 @@ export const REQUEST_LIMITS: Limit[] = [
   {
     name: "request: bytes passed through 3 steps",
     ...BODY,
-    options: { files: { "relay.ts": workflowFile("if (ctx.superstep < 3) ctx.send(n)") } },
+    options: { files: { "relay.ts": oneStepWorkflow("if (ctx.superstep < 3) ctx.send(n)") } },
     prepare(devui, bytes) {
       const body = sized({ entityId: "relay", input: { kind: "value", value: "@" } }, bytes, "Some words. ");
       return async () => succeed(devui, JSON.parse(await send(devui, "/chat/runs", body)));
@@ -72,7 +72,7 @@ export const REQUEST_LIMITS: Limit[] = [
     prepare(devui, count) {
       const input = Array.from({ length: count / 3 }, () => ({ role: "user", content: "Hi" }));
       const body = JSON.stringify({ model: "agent", input });
-      return () => respond(devui, body);
+      return () => complete(devui, body);
     },
   },
   ...[101, 16_000_000].map(
@@ -93,7 +93,7 @@ export const REQUEST_LIMITS: Limit[] = [
     past: 16_385,
     refusal: /400 metadata.*16,?384/,
     prepare: (devui, length) => () =>
-      respond(devui, `{"model":"agent","input":"Hi","metadata":${sized({ note: "@" }, length)}}`),
+      complete(devui, `{"model":"agent","input":"Hi","metadata":${sized({ note: "@" }, length)}}`),
   },
   {
     name: "request: items of a list",

@@ -7,7 +7,7 @@ import protobuf from "protobufjs";
 import type { ExportStatus, TelemetryStatus } from "../../server/protocol/telemetry.ts";
 import type { Devui } from "../../server/testing/devui.ts";
 import { hexId, jsonSpan, RECEIVER_ARGS, traceRequest } from "../../server/testing/otlp.ts";
-import { command, type Limit, MiB, respond, send, workflowFile } from "./limit.ts";
+import { command, complete, type Limit, MiB, oneStepWorkflow, send } from "./limit.ts";
 
 const REQUEST = { under: 64 * MiB, past: 64 * MiB + 1, refusal: /413 .*64 MiB/ };
 const FILE = { under: 256 * MiB, past: 256 * MiB + 1, refusal: /256 MiB/ };
@@ -172,7 +172,10 @@ export const TELEMETRY_LIMITS: Limit[] = [
     // A step makes three spans.
     options: {
       files: {
-        "loop.ts": workflowFile("if (n > 3) ctx.send(n - 3)", { input: "z.number()", builder: "maxIterations: 1e6" }),
+        "loop.ts": oneStepWorkflow("if (n > 3) ctx.send(n - 3)", {
+          input: "z.number()",
+          builder: "maxIterations: 1e6",
+        }),
       },
     },
     async prepare(devui, spans) {
@@ -181,7 +184,7 @@ export const TELEMETRY_LIMITS: Limit[] = [
       devui.project.write({ ".env": `OTLP_ENDPOINT=http://127.0.0.1:${(silent.address() as AddressInfo).port}` });
       await devui.restart();
       return async () => {
-        await respond(devui, JSON.stringify({ model: "loop", input: String(spans) }));
+        await complete(devui, JSON.stringify({ model: "loop", input: String(spans) }));
         const { exports } = await devui.json<TelemetryStatus>("/api/telemetry");
         const { queued, dropped } = exports.find(({ signal }) => signal === "traces") as ExportStatus;
         if (dropped > 0) throw new Error(`${queued} queued, ${dropped} dropped`);

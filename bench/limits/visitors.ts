@@ -1,7 +1,7 @@
 // User mode's quotas.
 import { VISITOR_HEADER } from "../../server/protocol/meta.ts";
 import type { Devui } from "../../server/testing/devui.ts";
-import { type Limit, MiB, respond, send, sized } from "./limit.ts";
+import { complete, type Limit, MiB, send, sized } from "./limit.ts";
 
 const options = { args: ["--mode", "user"] };
 const as = (visitor: string) => ({ [VISITOR_HEADER]: visitor });
@@ -36,13 +36,13 @@ export const VISITOR_LIMITS: Limit[] = [
     options,
     prepare(devui, bytes) {
       const body = sized({ model: "agent", input: "@" }, bytes, "Some words. ");
-      return () => respond(devui, body, as("ann"));
+      return () => complete(devui, body, as("ann"));
     },
   },
   ...quota("runs in progress", { each: 4, all: 32 }, (devui, headers) =>
     send(devui, "/v1/responses", message("delay=10000", true), headers),
   ),
-  ...quota("messages a minute", { each: 30, all: 300 }, (devui, headers) => respond(devui, message("Hi"), headers)),
+  ...quota("messages a minute", { each: 30, all: 300 }, (devui, headers) => complete(devui, message("Hi"), headers)),
   ...quota("requests a minute", { each: 600, all: 6000 }, (devui, headers) =>
     send(devui, "/chat/entities", undefined, headers),
   ),
@@ -55,7 +55,7 @@ export const VISITOR_LIMITS: Limit[] = [
     async prepare(devui, count) {
       for (let i = 0; i < count; i++)
         await send(devui, "/v1/conversations", sized({ items: [{ role: "user", content: `${i}@` }] }, MiB));
-      return () => respond(devui, message("Hi"));
+      return () => complete(devui, message("Hi"));
     },
   },
 ];

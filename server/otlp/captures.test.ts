@@ -6,7 +6,7 @@ import { Store } from "../store/store.ts";
 import { capture } from "../testing/otlp.ts";
 import { contentOf } from "../trace/content.ts";
 import { buildTree } from "../trace/tree.ts";
-import { exportTrace, readFile } from "./files.ts";
+import { exportTrace, readTelemetryFile } from "./files.ts";
 
 const index = JSON.parse(capture("index.json").toString());
 const tally = (values) =>
@@ -17,15 +17,17 @@ async function stored(name, extension = "pb") {
   const results = [];
   // Twice, as after a retry, and logs before their spans.
   for (const signal of [...SIGNALS, ...SIGNALS].reverse()) {
-    results.push(await new Inbox(store, new Feed()).import(await readFile(capture(`${name}.${signal}.${extension}`))));
+    results.push(
+      await new Inbox(store, new Feed()).import(await readTelemetryFile(capture(`${name}.${signal}.${extension}`))),
+    );
   }
   return { store, traceIds: results.at(-1).traceIds };
 }
 
 test.each(Object.entries(index))("%s shows what Agent Framework recorded", async (name, expected) => {
   for (const signal of SIGNALS) {
-    const batch = await readFile(capture(`${name}.${signal}.pb`));
-    expect(batch).toEqual(await readFile(capture(`${name}.${signal}.json`)));
+    const batch = await readTelemetryFile(capture(`${name}.${signal}.pb`));
+    expect(batch).toEqual(await readTelemetryFile(capture(`${name}.${signal}.json`)));
     expect(batch.rejected).toBe(0);
     if (signal === "logs") expect(batch.logs).toHaveLength(expected.logCount);
   }
@@ -48,7 +50,7 @@ test.each(Object.entries(index))("%s shows what Agent Framework recorded", async
   }
   for (const id of traceIds) {
     const spans = store.traces.spans(id);
-    const again = await readFile(Buffer.from(exportTrace({ spans, logs: [] }, { withContent: true })));
+    const again = await readTelemetryFile(Buffer.from(exportTrace({ spans, logs: [] }, { withContent: true })));
     expect(again.spans).toEqual(spans);
   }
 });

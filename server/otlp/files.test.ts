@@ -15,9 +15,9 @@ import { agentFile } from "../testing/project.ts";
 import { spanOf } from "../testing/spans.ts";
 import { contentOf } from "../trace/content.ts";
 import { increments } from "../trace/metric.ts";
-import { exportTrace, readFile } from "./files.ts";
+import { exportTrace, readTelemetryFile } from "./files.ts";
 
-const read = (text) => readFile(Buffer.from(text));
+const read = (text) => readTelemetryFile(Buffer.from(text));
 const [traces, logs] = ["traces", "logs"].map((signal) => JSON.parse(capture(`agent-tool.${signal}.json`)));
 const lines = (indent) => [traces, logs].map((request) => JSON.stringify(request, null, indent)).join("\n");
 
@@ -99,7 +99,7 @@ test("a damaged request is refused or stored, and what is stored can be shown an
   let stored = 0;
   await fc.assert(
     fc.asyncProperty(fc.oneof(flipped, replaced), async (bytes) => {
-      const batch = await readFile(bytes).catch((error) => void expect(error).toBeInstanceOf(Refusal));
+      const batch = await readTelemetryFile(bytes).catch((error) => void expect(error).toBeInstanceOf(Refusal));
       if (!batch) return;
       await inbox.keep(batch);
       stored++;

@@ -41,7 +41,7 @@ function safeOrigin({ resource, scope: { name, version } }: Origin): Origin {
   return { resource: Object.fromEntries(kept), scope: { name, version } };
 }
 
-export async function readFile(given: Buffer): Promise<Batch> {
+export async function readTelemetryFile(given: Buffer): Promise<Batch> {
   const bytes = given[0] === 0x1f && given[1] === 0x8b ? await inflate(given, MAX_FILE_BYTES) : given;
   const start = legacyHookDecode(bytes.subarray(0, 4096));
   // Protobuf starts with a byte that reads as a line break, and may go on with one that reads as a bracket.

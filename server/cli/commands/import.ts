@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { readFile } from "../../otlp/files.ts";
+import { readTelemetryFile } from "../../otlp/files.ts";
 import { MAX_FILE_BYTES, tooManyBytes } from "../../otlp/limits.ts";
 import { describeImport } from "../../protocol/telemetry.ts";
 import { Feed } from "../../runs/feed.ts";
@@ -29,7 +29,7 @@ export async function importCommand(files: string[], flags: { dataDir: string })
   const inbox = new Inbox(store, new Feed());
   for (const file of files) {
     try {
-      const result = await inbox.import(await readFile(bytesOf(file)));
+      const result = await inbox.import(await readTelemetryFile(bytesOf(file)));
       const pages = result.traceIds
         .slice(0, SHOWN_TRACES)
         .map((id) => `\n  /traces/${id}  ${store.traces.summary(id)?.name}`);

@@ -1,14 +1,11 @@
 import { join, parse, relative, resolve } from "node:path";
-import { createInterface } from "node:readline/promises";
 import { text as readAll } from "node:stream/consumers";
 import { discover } from "../../catalog/discover.ts";
 import { serverEnv } from "../../catalog/env.ts";
-import type { HumanRequest, RunEvent, RunInput } from "../../protocol/events.ts";
+import type { RunInput } from "../../protocol/events.ts";
 import { flagOf } from "../../protocol/flags.ts";
-import { type Json, toText } from "../../protocol/json.ts";
 import { textMessage } from "../../protocol/message.ts";
 import type { Run } from "../../protocol/run.ts";
-import { applyEvents, emptyRun, pendingRequests } from "../../protocol/run-view.ts";
 import { saveTest } from "../../runs/debug/save-test.ts";
 import { Feed } from "../../runs/feed.ts";
 import { RunWriter } from "../../runs/run-writer.ts";
@@ -17,10 +14,10 @@ import { destinationsOf } from "../../telemetry/destinations.ts";
 import { databaseFile, prepareDataDir } from "../data-dir.ts";
 import { forwardedCapture, startForwarding } from "../telemetry.ts";
 import { Workbench } from "../workbench.ts";
+import { converse, streamAnswer } from "./dialogue.ts";
 import { paint } from "./paint.ts";
 import { runReport } from "./reports.ts";
-import { showTrace } from "./show.ts";
-import { asJson } from "./traces.ts";
+import { asJson, showTrace } from "./show.ts";
 
 interface Flags {
   answer?: string[];
@@ -95,64 +92,6 @@ function findEntity(given: string): { directory: string; id: string } {
   throw new Error(
     `There is no entity "${given}". Give its path${known.length > 0 ? `, or one of: ${[...new Set(known)].join(", ")}` : ""}.`,
   );
-}
-
-function streamAnswer({ runs }: Workbench, run: Run): void {
-  let openPart: string | undefined;
-  function show(event: RunEvent): void {
-    const isText = event.type === "text_delta";
-    const isOutput = event.type === "output";
-    if (openPart && (isText ? event.partId !== openPart : isOutput || event.type === "run_halted")) {
-      process.stdout.write("\n");
-      openPart = undefined;
-    }
-    if (isText) {
-      openPart = event.partId;
-      process.stdout.write(paint(undefined, event.text));
-    } else if (isOutput) console.log(paint(undefined, toText(event.data)));
-    else if (event.type === "warning") console.error(paint("yellow", event.message, process.stderr));
-  }
-  runs.follow(run, 0, ({ events }) => events.forEach(show));
-}
-
-/** Answers each question from the flags, else from the keyboard. With neither, the run stays paused. */
-async function converse({ debug, runs, store }: Workbench, runId: string, answers: string[]): Promise<Run> {
-  for (;;) {
-    const run = await debug.settled(runId);
-    const [request] = pendingRequests(applyEvents(emptyRun(), store.runs.events(run)));
-    if (!request) return run;
-    const question =
-      request.kind === "approval"
-        ? `Allow ${request.call.name}(${request.call.arguments})? [yes/no]`
-        : toText(request.data);
-    console.error(paint("yellow", question, process.stderr));
-    const isTyped = answers.length === 0;
-    const reply = isTyped ? await ask() : answers.shift();
-    if (reply === undefined) return run;
-    try {
-      await runs.answer(runId, { [request.id]: toAnswer(request, reply) });
-    } catch (error) {
-      if (!isTyped) throw error;
-      console.error(paint("red", (error as Error).message, process.stderr));
-    }
-  }
-}
-
-async function ask(): Promise<string | undefined> {
-  if (!process.stdin.isTTY) return void console.error("The run is paused. Give --answer, or answer in the DevUI.");
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return new Promise<string | undefined>((done) => {
-    terminal
-      .once("close", done)
-      .question("> ")
-      .then(done, () => done(undefined));
-  }).finally(() => terminal.close());
-}
-
-function toAnswer(request: HumanRequest, text: string): Json {
-  if (request.kind === "input") return text;
-  if (/^(y|yes|true|n|no|false)$/i.test(text.trim())) return /^[yt]/i.test(text.trim());
-  throw new Error(`"${text}" does not answer an approval. Answer yes or no.`);
 }
 
 /** One transaction adds the finished run, which a server that owns the data folder does not mind. */

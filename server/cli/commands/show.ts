@@ -9,6 +9,8 @@ import type { RunReport, SpanLine } from "./reports.ts";
 /** Deeper spans are not indented further, or a long chain would fill the screen with spaces. */
 const MAX_INDENT = 30;
 
+export const asJson = (value: unknown): string => JSON.stringify(value, null, 2);
+
 const duration = (ms: number | undefined): string =>
   ms === undefined
     ? "open"

@@ -1,7 +1,7 @@
 import { toText } from "../../protocol/json.ts";
 import { paint } from "./paint.ts";
 import { runReport, spanReport, withStore } from "./reports.ts";
-import { showRuns, showTrace } from "./show.ts";
+import { asJson, showRuns, showTrace } from "./show.ts";
 
 interface Flags {
   dataDir: string;
@@ -10,8 +10,6 @@ interface Flags {
   limit: number;
   json?: boolean;
 }
-
-export const asJson = (value: unknown): string => JSON.stringify(value, null, 2);
 
 export function tracesCommand(reference: string | undefined, spanId: string | undefined, flags: Flags): void {
   const { entity: entityId, failed, limit, json } = flags;

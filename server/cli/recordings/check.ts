@@ -9,7 +9,7 @@ import { formatTest, readTest, type SavedTest } from "../../runs/debug/test-file
 import { Mask } from "../../trace/changes.ts";
 import { Workbench } from "../workbench.ts";
 import { folderOfEntity } from "./find.ts";
-import { findingsOf, showFindings } from "./findings.ts";
+import { mismatchesOf, showMismatches } from "./mismatches.ts";
 import type { CheckOptions } from "./options.ts";
 
 export interface Verdict {
@@ -71,9 +71,9 @@ export class Checker {
     store.eraser.conversation(run.conversationId);
     if (isLate) return { status: "failed", report: `The replay did not end within ${timeoutMs / 1000} s.` };
 
-    const findings = findingsOf({ ...test, tools }, recording, events, new Mask(mask));
-    if (findings.length === 0) return { status: "passed", report: "" };
-    const report = showFindings(findings);
+    const mismatches = mismatchesOf({ ...test, tools }, recording, events, new Mask(mask));
+    if (mismatches.length === 0) return { status: "passed", report: "" };
+    const report = showMismatches(mismatches);
     const hasEnding = run.status !== "interrupted" && !stoppingDifference(applyEvents(emptyRun(), events).debug);
     if (!update || !hasEnding) return { status: "failed", report };
     replaceFile(file, formatTest({ ...test, ...recording }, secrets));

@@ -33,8 +33,8 @@ export function telemetryRoutes(app: App, { store, telemetry }: Services): void 
     scope.removeAllContentTypeParsers();
     scope.addContentTypeParser("*", { parseAs: "buffer" }, async (_request: unknown, bytes: Buffer) => bytes);
     scope.post("/api/import", { bodyLimit: MAX_FILE_BYTES }, async ({ body = Buffer.alloc(0) }) => {
-      const { readFile } = await import("../../otlp/files.ts");
-      return telemetry.inbox.import(await readFile(body as Buffer));
+      const { readTelemetryFile } = await import("../../otlp/files.ts");
+      return telemetry.inbox.import(await readTelemetryFile(body as Buffer));
     });
   });
 }

@@ -8,18 +8,18 @@ import { applyEvents, emptyRun } from "../../protocol/run-view.ts";
 import type { SavedTest } from "../../runs/debug/test-file.ts";
 import { type Mask, valueChanges } from "../../trace/changes.ts";
 
-export interface Finding {
+export interface Mismatch {
   title: string;
   changes: Change[];
 }
 
-export function findingsOf(test: SavedTest, actual: Recording, events: RunEvent[], mask: Mask): Finding[] {
+export function mismatchesOf(test: SavedTest, actual: Recording, events: RunEvent[], mask: Mask): Mismatch[] {
   const { debug } = applyEvents(emptyRun(), events);
   const differences = (debug?.differences ?? []).map(fromDifference);
   // All that follows from an early end would only bury its cause.
   if (stoppingDifference(debug)) return differences;
 
-  const changed = (title: string, read: (recording: Recording) => unknown): Finding[] => {
+  const changed = (title: string, read: (recording: Recording) => unknown): Mismatch[] => {
     const changes = valueChanges("", read(test) as Json, read(actual) as Json, mask);
     return changes.length > 0 ? [{ title, changes }] : [];
   };
@@ -45,7 +45,7 @@ export function findingsOf(test: SavedTest, actual: Recording, events: RunEvent[
   ];
 }
 
-const fromDifference = (difference: Difference): Finding => ({
+const fromDifference = (difference: Difference): Mismatch => ({
   title: difference.isUnrecorded
     ? `${describeUnrecorded(difference)}. ${difference.url ? "Make that call in a tool, with recorded results" : "Save the run again"}`
     : `The ${describeCall(difference)} differs`,
@@ -77,8 +77,8 @@ function diffOf({ recorded, actual }: Change): string[] {
 }
 
 /** Lines that start with `-` are the recording's, and those with `+` today's. */
-export function showFindings(findings: Finding[]): string {
-  const show = ({ title, changes }: Finding) =>
+export function showMismatches(mismatches: Mismatch[]): string {
+  const show = ({ title, changes }: Mismatch) =>
     [
       title,
       ...changes.flatMap((change) => [
@@ -86,5 +86,5 @@ export function showFindings(findings: Finding[]): string {
         ...diffOf(change).map((line) => `    ${line}`),
       ]),
     ].join("\n");
-  return findings.map(show).join("\n");
+  return mismatches.map(show).join("\n");
 }
