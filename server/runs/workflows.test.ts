@@ -201,6 +201,7 @@ export default new WorkflowBuilder({ start: agent }).addEdge(agent, child).build
     const devui = await devuiForTest({ files: { "w.ts": file } });
     const { view } = await devui.run("w", { value: true });
     expect([view.status, view.error.message]).toEqual(["failed", expect.stringContaining("128 MiB")]);
+    expect(view.items).toMatchObject([{ kind: "step", status: "stopped" }]);
     const next = await devui.run("w", { value: false });
     expect(outputsOf(next.view)).toEqual([true]);
     expect(await (await devui.fetch(`/api/traces/${next.run.traceId}/otlp`)).text()).toContain("service.name");

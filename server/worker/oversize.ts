@@ -22,9 +22,10 @@ function piecesOf(report: Report, stop: (runId: string) => void): Report[] {
   const { runId, outcome } = report;
   const piece = (content: Partial<Report>): Report => ({ ...emptyReport(runId), ...content });
   const pieces = LISTS.flatMap((list) => report[list].map((item) => piece({ [list]: [item] })));
-  if (outcome) pieces.push(piece({ outcome }));
-  if (pieces.every(fits)) return pieces;
+  const fitting = pieces.filter(fits);
+  const ending = outcome ? [piece({ outcome })] : [];
+  if (fitting.length === pieces.length && fits(ending)) return [...pieces, ...ending];
   if (runId) stop(runId);
   else console.error(TOO_LARGE);
-  return [piece({ outcome: { status: "failed", error: { type: "RangeError", message: TOO_LARGE } } })];
+  return [...fitting, piece({ outcome: { status: "failed", error: { type: "RangeError", message: TOO_LARGE } } })];
 }

@@ -98,3 +98,10 @@ it("fails on an error chunk, and on a stream that stops early", async () => {
   await expect(ours([delta({ content: "a" }), { error: { message: "overloaded" } }])).rejects.toThrow("overloaded");
   await expect(ours([delta({ content: "a" })])).rejects.toThrow(/ended before/);
 });
+
+it("finishes a reply whose server keeps the stream open after [DONE]", async () => {
+  const response = new Readable({ read() {} });
+  response.push(`${encode([delta({ content: "Hi" }, "stop")])}\n\n`);
+  expect((await replyOf((take) => readChunks(response, take))).message.parts).toEqual([{ type: "text", text: "Hi" }]);
+  expect(response.destroyed).toBe(true);
+});

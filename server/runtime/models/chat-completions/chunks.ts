@@ -28,16 +28,19 @@ interface Chunk {
 }
 
 const MAX_EVENT_CHARS = 64 * 2 ** 20;
+/** Waiting for the end of a finished stream lets the next request use its connection. */
+const LINGER_MS = 500;
 const TOO_LARGE = `The model sent an event of more than ${MAX_EVENT_CHARS / 2 ** 20} MiB. Ask for a smaller reply, or check the base URL.`;
 
 /** Turns chat completion chunks into the AI SDK's stream parts. Text that arrives together is passed on together. */
 export function readChunks(response: Readable, take: (part: LanguageModelV3StreamPart) => void): Promise<void> {
   const reader = new ChunkReader();
-  let isDone = false;
+  /** Set once the stream has said that it is done. */
+  let lingering: NodeJS.Timeout | undefined;
   const parser = createParser({
     maxBufferSize: MAX_EVENT_CHARS,
     onEvent({ data }) {
-      if (data === "[DONE]") isDone = true;
+      if (data === "[DONE]") lingering ??= setTimeout(() => response.destroy(new Error("It stayed open.")), LINGER_MS);
       else if (data) reader.read(data);
     },
     onError({ type }) {
@@ -65,9 +68,9 @@ export function readChunks(response: Readable, take: (part: LanguageModelV3Strea
     });
     // The last event may lack its blank line.
     const end = () => inThisRun.runInAsyncScope(feed, undefined, "\n\n", true);
-    response.on("end", end);
+    response.on("end", end).on("close", () => clearTimeout(lingering));
     response.on("error", (cause) => {
-      if (isDone) end();
+      if (lingering) end();
       else reject(new ModelError("The connection to the model broke off in the middle of its reply.", { cause }));
     });
     if (response.destroyed) response.emit("error", response.errored);
