@@ -4,7 +4,7 @@ import type { Database } from "./database.ts";
 import type { Origins } from "./origins.ts";
 import type { RunStore } from "./runs.ts";
 
-export const DEFAULT_MAX_BYTES = 2 ** 30;
+const DEFAULT_MAX_BYTES = 2 ** 30;
 
 /** Room is made for a while ahead, not for one span at a time. */
 const TARGET_SHARE = 0.9;

@@ -17,7 +17,7 @@ import type { Tool } from "./tool.ts";
 /** A result stays in the conversation, and is sent with every later prompt. */
 const MAX_RESULT_CHARS = 32 * 2 ** 20;
 
-export class UnknownToolError extends Error {
+class UnknownToolError extends Error {
   override name = "UnknownToolError";
 }
 

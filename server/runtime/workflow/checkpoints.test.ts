@@ -115,6 +115,9 @@ it("warns when a save fails, and loses nothing", async () => {
   const { checkpoints } = await counter(2).run(0, { checkpoints: { save }, onEvent });
   expect(warnings).toEqual([expect.stringContaining("disk full")]);
   expect((await counter(2).resume(checkpoints.slice(0, 2))).outputs).toEqual([[0n, 1n, 2n]]);
+  const streamed = [];
+  for await (const event of counter(2).resumeStream(checkpoints.slice(0, 2))) streamed.push(event);
+  expect(streamed.filter(({ type }) => type === "output")).toMatchObject([{ data: [0n, 1n, 2n] }]);
 });
 
 it("resumes from files, after one is deleted or saved again by an editor", async () => {
