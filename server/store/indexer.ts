@@ -17,7 +17,7 @@ interface Cursor {
 interface SpanBatch {
   seq: number;
   trace_key: number;
-  is_open: number;
+  open_id: string | null;
   rows: string;
   body: string;
 }
@@ -89,7 +89,7 @@ export class Indexer {
 
   #indexSpans(after: number, untilMs: number): number {
     const parts = new Map<number, Part>();
-    const sql = "SELECT seq, trace_key, is_open, rows, body FROM span_batches WHERE seq > ? ORDER BY seq LIMIT ?";
+    const sql = "SELECT seq, trace_key, open_id, rows, body FROM span_batches WHERE seq > ? ORDER BY seq LIMIT ?";
     let last = after;
     for (const batch of this.#read<SpanBatch>(sql, () => last, untilMs)) {
       last = batch.seq;
@@ -97,7 +97,7 @@ export class Indexer {
       parts.set(batch.trace_key, part);
       part.lastSeq = last;
       // It comes again, under a new seq, when it ends.
-      if (batch.is_open) continue;
+      if (batch.open_id) continue;
       for (const span of JSON.parse(batch.body) as PackedSpan[]) this.search.read(part, span);
       for (const row of JSON.parse(batch.rows) as SpanRow[]) this.measurements.add(part.trace, row);
     }

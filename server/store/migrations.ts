@@ -88,7 +88,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE span_batches (
     seq INTEGER PRIMARY KEY,
     trace_key INTEGER NOT NULL REFERENCES traces ON DELETE CASCADE,
-    is_open INTEGER NOT NULL,
+    -- Of the batch's one span, while that is open.
+    open_id TEXT,
     origin_key INTEGER NOT NULL,
     -- A caller's traceparent can put several runs into one trace.
     run_id TEXT,
@@ -97,7 +98,7 @@ export const MIGRATIONS: readonly string[] = [
     rows TEXT NOT NULL,
     body TEXT NOT NULL
   );
-  CREATE INDEX span_batches_by_trace ON span_batches (trace_key, is_open);
+  CREATE INDEX span_batches_by_trace ON span_batches (trace_key, open_id);
 
   -- Links that leave their trace, so that they can be followed from the other end.
   CREATE TABLE outer_links (

@@ -19,7 +19,6 @@ export type PackedSpan = Omit<Span, "traceId" | "origin">;
 
 const joinLists = (lists: string[]): string =>
   lists.length === 1 ? lists[0] : `[${lists.map((list) => list.slice(1, -1)).join()}]`;
-const idsOf = (spans: Span[]): string => spans.map((span) => span.spanId).join();
 const isOpen = (span: Span): boolean => span.endNs === undefined;
 
 /**
@@ -45,10 +44,10 @@ export class Spans {
         "INSERT INTO span_batches VALUES (coalesce((SELECT max(seq) FROM span_batches), 0) + ?, ?, ?, ?, ?, ?, ?, ?)",
         batch.length,
         trace.key,
-        Number(isOpen(batch[0])),
+        isOpen(batch[0]) ? batch[0].spanId : null,
         this.origins.keyOf(batch[0].origin),
         runId,
-        idsOf(batch),
+        batch.map((span) => span.spanId).join(),
         list,
         this.contents.pack(trace.scope, batch.map(withoutBatchFields)),
       );
@@ -56,8 +55,9 @@ export class Spans {
     });
     if (mayReplace) {
       // Only now, so that no number is given out twice.
-      const sql = "DELETE FROM span_batches WHERE trace_key = ? AND is_open = 1 AND seq <= ? AND instr(?, ids)";
-      this.db.run(sql, trace.key, cursor - spans.length, idsOf(spans));
+      const sql =
+        "DELETE FROM span_batches WHERE trace_key = ? AND open_id IN (SELECT value FROM json_each(?)) AND +seq <= ?";
+      this.db.run(sql, trace.key, JSON.stringify(spans.map((span) => span.spanId)), cursor - spans.length);
     }
     return { traceId: trace.id, cursor, rows: joinLists(lists) };
   }
@@ -115,7 +115,7 @@ export class Spans {
   #locate({ key }: TraceRef, { runId, spanIds, isOpen }: Selection & { isOpen?: true }) {
     const where = new Conditions()
       .add("trace_key = ?", key)
-      .add("is_open = ?", isOpen && 1)
+      .add(isOpen ? "open_id NOT NULL" : "1")
       .add("run_id IS ?", runId)
       .add("instr(ids, ?)", spanIds?.length === 1 ? spanIds[0] : undefined);
     const sql = `SELECT seq, ids FROM span_batches WHERE ${where.sql} ORDER BY seq DESC`;
