@@ -138,6 +138,7 @@ test("--export zipkin sends through Zipkin's exporter", async () => {
     name: "invoke_agent tester",
     localEndpoint: { serviceName: "agent_framework" },
   });
+  expect(spans.filter(({ timestamp }) => !Number.isInteger(timestamp))).toEqual([]);
   expect(backend.text()).not.toContain("MARK");
 });
 

@@ -1,5 +1,6 @@
 // The official exporters. Each is loaded only when a destination needs it.
 import type { ExportResult } from "@opentelemetry/core";
+import type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
 import type { Signal } from "../protocol/telemetry.ts";
 import { VERSION } from "../protocol/version.ts";
 import { type Destination, type Env, positiveOf } from "./destinations.ts";
@@ -102,9 +103,16 @@ export async function createSender({ signal, protocol, url }: Destination, env: 
           }
           resolve(code ? { ...delivery, error: error ?? new Error("The backend refused the request") } : delivery);
         };
-        withEnv(settings, () => exporter.export(payload as never, done));
+        const items = protocol === "zipkin" ? (payload as ReadableSpan[]).map(startingOnMicrosecond) : payload;
+        withEnv(settings, () => exporter.export(items as never, done));
       }).catch((error) => ({ error })),
   };
+}
+
+/** Zipkin's API refuses a whole batch for one fractional timestamp, and its exporter rounds all but a span's start. */
+function startingOnMicrosecond(span: ReadableSpan): ReadableSpan {
+  const [seconds, nanos] = span.startTime;
+  return Object.create(span, { startTime: { value: [seconds, nanos - (nanos % 1000)] } });
 }
 
 /** Exporters read `process.env`, which a `.env` file must not change for the rest of the program. */
