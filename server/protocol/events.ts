@@ -33,7 +33,7 @@ export type AgentEvent = Source &
     | ToolResult
     | /** One per model call. */ { type: "usage"; usage: Usage }
     | { type: "request"; request: HumanRequest }
-    | { type: "warning"; message: string }
+    | { type: "warning"; message: string; cutOffBy?: "length" | "content_filter" }
     | /** Middleware changed what this source streamed since the run started or resumed. */ {
         type: "reply_replaced";
         messages: Message[];

@@ -14,6 +14,8 @@ import type { Item, Response } from "./shapes.ts";
 
 type EventOf<Type> = RunEvent & { type: Type };
 
+const CUT_OFF_REASONS = { length: "max_output_tokens", content_filter: "content_filter" };
+
 /** What one executor, or a lone agent, has under way. Parallel executors stream at once. */
 interface Speaker {
   step?: Slot;
@@ -30,6 +32,9 @@ export class ResponseMachine {
   #status: Response["status"] = "in_progress";
   /** The one at which a replay stopped. */
   #difference?: Difference;
+  /** Set while a lone agent's latest reply is one that the model did not finish. */
+  #cutOffBy?: keyof typeof CUT_OFF_REASONS;
+  #incomplete: Response["incomplete_details"] = null;
   #error: Response["error"] = null;
   #usage: Usage = {};
   #startedAt = 0;
@@ -62,7 +67,7 @@ export class ResponseMachine {
       created_at: toSeconds(this.#startedAt),
       status: this.#status,
       error: this.#error,
-      incomplete_details: this.#difference ? { reason: "replay_differs", difference: this.#difference } : null,
+      incomplete_details: this.#incomplete,
       model,
       output: this.#output.items,
       usage: toResponseUsage(this.#usage),
@@ -130,6 +135,10 @@ export class ResponseMachine {
         break;
       case "usage":
         this.#usage = addUsage(this.#usage, event.usage);
+        this.#cutOffBy = undefined;
+        break;
+      case "warning":
+        if (event.executorId === undefined) this.#cutOffBy ??= event.cutOffBy;
         break;
       case "executor_invoked":
         this.#closeStep(speaker);
@@ -166,13 +175,16 @@ export class ResponseMachine {
 
   #end(halt: EventOf<"run_halted">, spans: readonly Span[]): void {
     const { status, error } = halt;
-    const isWhole = status === "completed" || status === "paused";
+    const cutOffBy = status === "completed" && this.#cutOffBy;
+    const isWhole = (status === "completed" && !cutOffBy) || status === "paused";
     for (const speaker of this.#speakers.values()) {
       this.#closeText(speaker, isWhole ? "completed" : "incomplete");
       this.#closeStep(speaker, { status: "cancelled" });
     }
     this.#status = isWhole ? "completed" : status === "cancelled" ? "cancelled" : "failed";
-    if (this.#difference) this.#status = "incomplete";
+    if (this.#difference) this.#incomplete = { reason: "replay_differs", difference: this.#difference };
+    else if (cutOffBy) this.#incomplete = { reason: CUT_OFF_REASONS[cutOffBy] };
+    if (this.#incomplete) this.#status = "incomplete";
     if (error) this.#error = { code: "server_error", message: explain(error) };
     this.#extensions?.addSpans(spans);
     this.#extensions?.add(halt);

@@ -12,6 +12,12 @@ const model = offlineModel(({ results }) => results.length ? "It is warm." :
   { reasoning: "I need data.", text: "Let me look.", calls: [{ name: "look", arguments: { city: "Oslo" } }] }, { wordDelayMs: 0 });
 export const agent = new Agent({ model, tools: [tool({ name: "look", input: z.object({ city: z.string() }), execute: () => 21 })] });`;
 
+const cutOff = `
+import { Agent } from "agent-devui";
+const finish = { type: "finish", finishReason: { unified: "length" }, usage: { inputTokens: {}, outputTokens: {} } };
+const doStream = async () => ({ stream: ReadableStream.from([{ type: "text-delta", id: "0", delta: "Once upon" }, finish]) });
+export const agent = new Agent({ model: { specificationVersion: "v3", provider: "test", modelId: "m", doStream } });`;
+
 let devui: Devui;
 let client: ReturnType<typeof clientOf>;
 beforeAll(async () => {
@@ -21,6 +27,7 @@ beforeAll(async () => {
       "careful.ts": agentFile(undefined, { tool: "needsApproval: true" }),
       "remote.ts": agentFile("undefined"),
       "talker.ts": talker,
+      "cut_off.ts": cutOff,
       "broken.ts": 'throw new Error("no fuel"); export const agent = 1;',
     },
     env: { OPENAI_API_KEY: "sk-kept-on-the-server" },
@@ -60,6 +67,15 @@ describe("a pure stream", () => {
     for (const response of [await stream.finalResponse(), await client.responses.create(request)]) {
       expect(response).toMatchObject({ status: "failed", error: { code: "server_error" }, usage: null });
       expect(response.output).toMatchObject([{ status: "incomplete", content: [{ text: "w0 w1 w2 " }] }]);
+    }
+  });
+
+  test("a reply that the token limit cut off is incomplete, and can be continued", async () => {
+    const streamed = await client.responses.stream({ model: "cut_off", input: "A story" }).finalResponse();
+    const next = await client.responses.create({ model: "cut_off", input: "Go on", previous_response_id: streamed.id });
+    for (const response of [streamed, next, await client.responses.retrieve(next.id)]) {
+      expect(response).toMatchObject({ status: "incomplete", incomplete_details: { reason: "max_output_tokens" } });
+      expect(response.output).toMatchObject([{ status: "incomplete", content: [{ text: "Once upon" }] }]);
     }
   });
 

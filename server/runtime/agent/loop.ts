@@ -25,7 +25,7 @@ export interface Turn {
 
 export const emptyTurn = (): Turn => ({ messages: [], usage: {}, requests: [], pendingCalls: [] });
 
-const CUT_SHORT: Partial<Record<FinishReason, string>> = {
+const CUT_SHORT = {
   length: "The reply was cut off at the model's token limit. Raise settings.maxOutputTokens, or ask for less.",
   content_filter: "The provider's content filter stopped the reply.",
 };
@@ -71,9 +71,10 @@ export async function runLoop(
     const next: ModelRequest = { ...request, messages: [...prompt], settings: { ...request.settings, toolChoice } };
     const reply = await chat(scope, next, prompts);
     turn.usage = addUsage(turn.usage, reply.usage);
-    turn.finishReason = reply.finishReason;
-    const cut = CUT_SHORT[reply.finishReason];
-    if (cut) scope.emit({ type: "warning", message: cut });
+    const reason = reply.finishReason;
+    turn.finishReason = reason;
+    if (reason === "length" || reason === "content_filter")
+      scope.emit({ type: "warning", message: CUT_SHORT[reason], cutOffBy: reason });
     if (reply.message.parts.length > 0) turn.messages.push(reply.message);
 
     calls = toolCallsOf(reply.message);

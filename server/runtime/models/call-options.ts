@@ -23,13 +23,19 @@ export function toCallOptions(request: ModelRequest, model: LanguageModel): Lang
   if (request.outputSchema) {
     const { schema, isStrict } = closeObjects(request.outputSchema);
     options.responseFormat = { type: "json", schema };
-    if (!isStrict) {
-      const key = model.provider.split(".")[0].replace("openai-compatible", "openaiCompatible");
-      const given = settings.providerOptions;
-      options.providerOptions = { ...given, [key]: { strictJsonSchema: false, ...given?.[key] } };
-    }
+    if (!isStrict) addDefaults(options, model, { strictJsonSchema: false });
   }
+  // Else earlier replies go as references to the provider's copies, which expire and know nothing of edits.
+  if (model.provider.endsWith(".responses")) addDefaults(options, model, { store: false });
   return options;
+}
+
+function addDefaults(options: LanguageModelV3CallOptions, { provider }: LanguageModel, defaults: JsonObject): void {
+  const given = options.providerOptions;
+  const own = provider.split(".")[0].replace("openai-compatible", "openaiCompatible");
+  // OpenAI's Responses model reads its own key under any name, and on Azure too unless that has options.
+  const key = provider.endsWith(".responses") && !(own === "azure" && given?.azure) ? "openai" : own;
+  options.providerOptions = { ...given, [key]: { ...defaults, ...given?.[key] } };
 }
 
 export function toPromptMessage(message: Message, spec: string): LanguageModelV3Message {

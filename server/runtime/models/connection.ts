@@ -1,5 +1,6 @@
 import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import { toCallOptions } from "./call-options.ts";
+import { withStatedCause } from "./errors.ts";
 import type { LanguageModel, ModelRequest } from "./model.ts";
 import type { PromptWriter } from "./prompt-writer.ts";
 
@@ -31,7 +32,11 @@ export function connectTo(model: LanguageModel): Connection {
     async send(request, signal) {
       const options = toCallOptions(request, model);
       options.abortSignal = signal;
-      return streamOf((await model.doStream(options as never)).stream);
+      try {
+        return streamOf((await model.doStream(options as never)).stream);
+      } catch (error) {
+        throw withStatedCause(error);
+      }
     },
   };
 }

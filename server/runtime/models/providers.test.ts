@@ -69,7 +69,7 @@ const server = createServer(async (request, reply) => {
   requests.push({ url: request.url, headers: request.headers, body, at: Date.now() });
   const refusal = refusals.shift();
   if (refusal === "drop") return request.socket.destroy();
-  if (refusal) return reply.writeHead(...refusal).end('{"error":{"message":"refused"}}');
+  if (refusal) return reply.writeHead(refusal[0], refusal[1]).end(refusal[2] ?? '{"error":{"message":"refused"}}');
   const events = STREAMS[request.url.split("/").at(-1)](body);
   reply
     .writeHead(200, { "content-type": "text/event-stream" })
@@ -160,6 +160,41 @@ describe("model strings", () => {
     await ask("anthropic/claude-sonnet-4-5", "hi", { tools: [tool({ name: "look", execute: () => "seen" })] });
     expect(requests[1].body.messages[1].content[0]).toEqual({ type: "thinking", thinking: "Look.", signature: "sig" });
   });
+});
+
+describe("the Responses API", () => {
+  it.each(["openai/gpt-5", "azure/my-deployment"])("%s gets earlier replies as we hold them", async (model) => {
+    const { history } = await ask(model);
+    history[1].parts[0].text = "Edited";
+    await new Agent({ model }).run("more", { history });
+    expect(requests[1].body).toMatchObject({ store: false, input: [{}, { content: [{ text: "Edited" }] }, {}] });
+  });
+
+  it("asks for reasoning in the form that can be sent back", async () => {
+    await ask("openai/gpt-5");
+    expect(requests[0].body.include).toEqual(["reasoning.encrypted_content"]);
+  });
+
+  it.each([
+    ["openai/gpt-5", "openai"],
+    ["azure/d", "azure"],
+    ["azure/d", "openai"],
+  ])("%s keeps the options given under %s", async (model, key) => {
+    await ask(model, "hi", { settings: { providerOptions: { [key]: { store: true, user: "u" } } } });
+    expect(requests[0].body).toMatchObject({ store: true, user: "u" });
+  });
+
+  it("names an event that does not fit, briefly", async () => {
+    vi.spyOn(STREAMS, "responses").mockReturnValueOnce([{ type: "response.created", response: { id: "r" } }]);
+    const { message } = await ask("openai/m").catch((error) => error);
+    expect(message).toContain('{"type":"response.created","response":{"id":"r"}}');
+    expect(message.length).toBeLessThan(300);
+  });
+});
+
+it.each(["openai/m", "anthropic/m", "openai-compatible/m"])("%s quotes an error of unknown shape", async (model) => {
+  refusals = [[400, {}, '{"detail":"The prompt is too long"}']];
+  await expect(ask(model)).rejects.toThrow('answered 400: {"detail":"The prompt is too long"}');
 });
 
 describe("attachments", () => {

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { LanguageModelV3Usage } from "@ai-sdk/provider";
 import type { AgentEvent } from "../../protocol/events.ts";
-import { toFailure } from "../../protocol/failure.ts";
 import type { FilePart, ProviderData, ReasoningPart, TextPart, ToolCall } from "../../protocol/message.ts";
 import type { Usage } from "../../protocol/usage.ts";
 import type { ReplyStream } from "./connection.ts";
+import { ModelError, streamError } from "./errors.ts";
 import type { FinishReason, ModelReply } from "./model.ts";
 
 const FINISH_REASONS: Record<string, FinishReason> = {
@@ -13,10 +13,6 @@ const FINISH_REASONS: Record<string, FinishReason> = {
   "tool-calls": "tool_call",
   error: "error",
 };
-
-export class ModelError extends Error {
-  override name = "ModelError";
-}
 
 /** Reads a provider's stream into `reply`, which therefore keeps what arrived before a failure. */
 export async function readReply(
@@ -84,7 +80,7 @@ export async function readReply(
         reply.usage = toUsage(chunk.usage);
         break;
       case "error":
-        throw chunk.error instanceof Error ? chunk.error : new ModelError(toFailure(chunk.error).message);
+        throw streamError(chunk.error);
     }
   });
   reply.message.parts = parts.filter((part) => part.type !== "text" || part.text);

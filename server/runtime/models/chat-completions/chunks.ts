@@ -5,7 +5,7 @@ import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import { type StreamingToolCallDelta, StreamingToolCallTracker } from "@ai-sdk/provider-utils";
 import { createParser } from "eventsource-parser";
 import { tryParse } from "../../../protocol/json.ts";
-import { ModelError } from "../read-reply.ts";
+import { ModelError } from "../errors.ts";
 
 type ContentPart = { text?: string; thinking?: ContentPart[] };
 type CallDelta = StreamingToolCallDelta & { extra_content?: { google?: { thought_signature?: string } } };

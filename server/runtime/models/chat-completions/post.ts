@@ -3,9 +3,9 @@ import { request as https } from "node:https";
 import { text } from "node:stream/consumers";
 import { urlToHttpOptions } from "node:url";
 import { APICallError } from "@ai-sdk/provider";
-import { tryParse } from "../../../protocol/json.ts";
 import { VERSION } from "../../../protocol/version.ts";
 import { onAbort } from "../../abort.ts";
+import { statedCause } from "../errors.ts";
 
 /** Long enough for a local model to load and read a large prompt. */
 const SILENCE_LIMIT_MS = 10 * 60_000;
@@ -59,12 +59,10 @@ export class Poster {
   }
 
   async #refusal(response: IncomingMessage): Promise<APICallError> {
-    const { statusCode, statusMessage } = response;
+    const { statusCode = 0, statusMessage } = response;
     const responseBody = await text(response).catch(() => "");
-    const { error } = (tryParse(responseBody) ?? {}) as { error?: string | { message?: string } | null };
-    const stated = typeof error === "string" ? error : error?.message;
     const message =
-      stated ??
+      statedCause(statusCode, responseBody) ??
       `${this.#call.url} answered ${statusCode} ${statusMessage}, not a stream of chat completions. Check the base URL.`;
     const responseHeaders = response.headers as Record<string, string>;
     return new APICallError({ ...this.#call, message, statusCode, responseBody, responseHeaders });
