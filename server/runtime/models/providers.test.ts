@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+import { setImmediate } from "node:timers/promises";
 import { afterAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { replies, say } from "../../testing/replies.ts";
 import { Agent, azureModel, tool } from "../index.ts";
@@ -231,9 +232,25 @@ describe("retries", () => {
   });
 
   it("tries again after a dropped connection", async () => {
-    refusals = ["drop"];
+    refusals = ["drop", "drop"];
     expect((await ask("ollama/m")).text).toBe("Hello");
   });
+
+  it.each(["ollama/m", "anthropic/m"])(
+    "%s reconnects once, without a retry, when a kept connection closes",
+    async (model) => {
+      const options = { settings: { maxRetries: 0 } };
+      const askOnKeptConnection = async (...script) => {
+        await ask(model);
+        await setImmediate();
+        [requests, refusals] = [[], script];
+        return ask(model, "hi", options);
+      };
+      expect((await askOnKeptConnection("drop")).text).toBe("Hello");
+      await expect(askOnKeptConnection("drop", "drop")).rejects.toThrow("Cannot connect");
+      expect(requests).toHaveLength(2);
+    },
+  );
 
   it.each([
     [500, { "retry-after-ms": "1" }, 3],

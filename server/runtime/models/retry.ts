@@ -8,6 +8,14 @@ const MAX_WAIT_MS = 60_000;
 interface CallError {
   isRetryable?: boolean;
   responseHeaders?: Record<string, string>;
+  /** From `fetch`, or from our own poster. */
+  cause?: { code?: string; socket?: { bytesRead?: number }; reusedSocket?: boolean };
+}
+
+/** The server had closed a kept connection, as llama.cpp does after each reply that it streams. */
+function metClosedConnection({ cause }: CallError): boolean {
+  if (cause?.code === "UND_ERR_SOCKET") return Boolean(cause.socket?.bytesRead);
+  return Boolean(cause?.reusedSocket) && (cause?.code === "ECONNRESET" || cause?.code === "EPIPE");
 }
 
 function requestedWaitMs(headers: Record<string, string> = {}): number | undefined {
@@ -30,14 +38,21 @@ export async function withRetries<T>(
   attempt: () => PromiseLike<T>,
   { maxRetries, signal, onRetry }: RetryPolicy,
 ): Promise<T> {
-  for (let retries = 0; ; retries++) {
+  let hasReconnected = false;
+  for (let retries = 0; ; ) {
     try {
       return await attempt();
     } catch (error) {
-      const { isRetryable, responseHeaders } = (error ?? {}) as CallError;
+      const failed: CallError = error ?? {};
+      if (!hasReconnected && metClosedConnection(failed)) {
+        hasReconnected = true;
+        continue;
+      }
+      const { isRetryable, responseHeaders } = failed;
       const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** retries, 8000) * (0.75 + Math.random() / 4);
       const waitMs = Math.max(0, requestedWaitMs(responseHeaders) ?? backoffMs);
       if (!isRetryable || retries >= maxRetries || waitMs > MAX_WAIT_MS) throw error;
+      retries++;
       onRetry(error, waitMs);
       await sleep(waitMs, undefined, { signal });
     }
