@@ -71,7 +71,8 @@ export function Plot({ label, chart: { shape, unit }, groups, steps, onHover, on
         width,
         height: HEIGHT,
         ms: 1,
-        padding: [8, 16, 0, 0],
+        // On the right, room for half of a label such as "10:21:45 PM".
+        padding: [8, 36, 0, 0],
         legend: { show: false },
         cursor: {
           x: false,

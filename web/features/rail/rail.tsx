@@ -100,7 +100,7 @@ function RailContent({ links, onHide }: { links: PageLink[]; onHide: () => void 
 
 function PlaygroundHistory() {
   return (
-    <section aria-label="Playground">
+    <section aria-label="Playground" className="not-has-[ul]:hidden">
       <h2 className="section-title px-1.5 pt-3 pb-1">Playground</h2>
       <ConversationList entityId={PROXY_ENTITY} currentId={useParam("conversation")} />
     </section>
