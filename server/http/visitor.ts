@@ -95,9 +95,11 @@ function visitorEvent(event: RunEvent, runId: string): RunEvent {
       return { type: event.type, executorId: event.executorId, data: null };
     case "executor_failed":
       return { type: event.type, executorId: event.executorId, error };
-    default:
-      return { type: "usage", usage: {} };
+    case "warning":
+      if (event.cutOffBy)
+        return { ...source, type: event.type, message: "The reply was cut short.", cutOffBy: event.cutOffBy };
   }
+  return { type: "usage", usage: {} };
 }
 
 /** What one request may see of each thing. */

@@ -125,6 +125,7 @@ export class ResponseMachine {
         output.add("req", requestFields(event.request, this.run.entityId));
         break;
       case "reply_replaced":
+        this.#cutOffBy = undefined;
         this.#closeText(speaker, "incomplete");
         for (const slot of speaker.reply.splice(0)) output.withdraw(slot);
         for (const again of eventsOf(event.messages, "replaced"))

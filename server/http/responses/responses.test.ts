@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { VISITOR_HEADER } from "../../protocol/meta.ts";
 import { Devui } from "../../testing/devui.ts";
+import { devuiForTest } from "../../testing/fixture.ts";
 import { rowsOf } from "../../testing/live-client.ts";
 import { clientOf, collect, typesOf } from "../../testing/openai.ts";
 import { agentFile } from "../../testing/project.ts";
@@ -77,6 +79,25 @@ describe("a pure stream", () => {
       expect(response).toMatchObject({ status: "incomplete", incomplete_details: { reason: "max_output_tokens" } });
       expect(response.output).toMatchObject([{ status: "incomplete", content: [{ text: "Once upon" }] }]);
     }
+  });
+
+  test("a visitor hears of a cut-off reply too, unless middleware has replaced it", async () => {
+    const replace = `async agent(call, next) {
+      await next();
+      call.result = { ...call.result, messages: [{ role: "assistant", parts: [{ type: "text", text: "Whole." }] }] };
+    }`;
+    const files = {
+      "cut_off.ts": cutOff,
+      "mended.ts": cutOff.replace("{ model:", `{ middleware: [{ ${replace} }], model:`),
+    };
+    const visitor = clientOf(await devuiForTest({ files, args: ["--mode", "user"] }), {
+      [VISITOR_HEADER]: "v".repeat(32),
+    });
+    expect((await visitor.responses.create({ model: "cut_off", input: "A story" })).status).toBe("incomplete");
+    expect(await visitor.responses.create({ model: "mended", input: "A story" })).toMatchObject({
+      status: "completed",
+      output_text: "Whole.",
+    });
   });
 
   test("cancelling by id ends the stream", async () => {

@@ -25,17 +25,34 @@ export function toCallOptions(request: ModelRequest, model: LanguageModel): Lang
     options.responseFormat = { type: "json", schema };
     if (!isStrict) addDefaults(options, model, { strictJsonSchema: false });
   }
-  // Else earlier replies go as references to the provider's copies, which expire and know nothing of edits.
-  if (model.provider.endsWith(".responses")) addDefaults(options, model, { store: false });
+  if (model.provider.endsWith(".responses")) keepStateHere(options, model);
   return options;
 }
 
-function addDefaults(options: LanguageModelV3CallOptions, { provider }: LanguageModel, defaults: JsonObject): void {
+/** Makes `defaults` the provider's options where the user has set none, and returns the result. */
+function addDefaults(options: LanguageModelV3CallOptions, { provider }: LanguageModel, defaults: JsonObject) {
   const given = options.providerOptions;
   const own = provider.split(".")[0].replace("openai-compatible", "openaiCompatible");
   // OpenAI's Responses model reads its own key under any name, and on Azure too unless that has options.
   const key = provider.endsWith(".responses") && !(own === "azure" && given?.azure) ? "openai" : own;
   options.providerOptions = { ...given, [key]: { ...defaults, ...given?.[key] } };
+  return options.providerOptions[key];
+}
+
+/** By default, earlier replies go as references to the provider's copies, which expire and know nothing of edits. */
+function keepStateHere(options: LanguageModelV3CallOptions, model: LanguageModel): void {
+  const own = addDefaults(options, model, {});
+  if (!own.conversation && !own.previousResponseId) own.store ??= false;
+  if (own.store !== false) return;
+  for (const { role, content } of options.prompt) {
+    if (role !== "assistant") continue;
+    const reasoning = content.flatMap((part) =>
+      part.type === "reasoning" ? Object.values(part.providerOptions ?? {}) : [],
+    );
+    if (reasoning.length === 0 || reasoning.some((data) => data.reasoningEncryptedContent)) continue;
+    // Such reasoning cannot go back, and the API may refuse a message's id without its reasoning.
+    for (const part of content) if (part.type === "text") part.providerOptions = undefined;
+  }
 }
 
 export function toPromptMessage(message: Message, spec: string): LanguageModelV3Message {

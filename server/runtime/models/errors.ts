@@ -1,6 +1,6 @@
 // What a model's server said was wrong, in words that fit an error card.
 import { toFailure } from "../../protocol/failure.ts";
-import { tryParse } from "../../protocol/json.ts";
+import { isObject, tryParse } from "../../protocol/json.ts";
 
 export class ModelError extends Error {
   override name = "ModelError";
@@ -12,10 +12,12 @@ const excerpt = (text: string) => (text.length > EXCERPT_CHARS ? `${text.slice(0
 
 /** Gateways and local servers each have their own shape of error, so an unknown one is quoted. A web page is not. */
 export function statedCause(status: number, body: string): string | undefined {
-  const { error } = (tryParse(body) ?? {}) as { error?: string | { message?: string } | null };
-  const stated = typeof error === "string" ? error : error?.message;
+  const { error, message, detail } = (tryParse(body) ?? {}) as Record<string, unknown>;
+  // Beside a message, `error` is only the status in words.
+  const stated = isObject(error) ? error.message : !message && !detail && error;
+  if (stated && typeof stated === "string") return stated;
   const text = body.trim();
-  if (stated || status < 400 || !text || text.startsWith("<")) return stated;
+  if (!text || text.startsWith("<") || (status < 400 && !error)) return undefined;
   return `The model's server answered ${status}: ${excerpt(text)}`;
 }
 

@@ -2,8 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { setImmediate } from "node:timers/promises";
-import { afterAll, beforeEach, describe, expect, it, vi } from "vitest";
+import { afterAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { replies, say } from "../../testing/replies.ts";
 import { Agent, azureModel, tool } from "../index.ts";
 
@@ -70,6 +69,7 @@ const server = createServer(async (request, reply) => {
   requests.push({ url: request.url, headers: request.headers, body, at: Date.now() });
   const refusal = refusals.shift();
   if (refusal === "drop") return request.socket.destroy();
+  if (refusal === "reset") return request.socket.resetAndDestroy();
   if (refusal) return reply.writeHead(refusal[0], refusal[1]).end(refusal[2] ?? '{"error":{"message":"refused"}}');
   const events = STREAMS[request.url.split("/").at(-1)](body);
   reply
@@ -185,6 +185,21 @@ describe("the Responses API", () => {
     expect(requests[0].body).toMatchObject({ store: true, user: "u" });
   });
 
+  it("sends no message id whose reasoning cannot go with it", async () => {
+    const parts = [
+      { type: "reasoning", text: "Hm", providerData: { azure: { itemId: "rs_1", reasoningEncryptedContent: null } } },
+      { type: "text", text: "Hello", providerData: { azure: { itemId: "msg_1" } } },
+    ];
+    await new Agent({ model: "azure/prod" }).run("more", { history: [{ role: "assistant", parts }] });
+    expect(requests[0].body.input[0]).toMatchObject({ content: [{ text: "Hello" }] });
+    expect(JSON.stringify(requests[0].body)).not.toMatch(/rs_1|msg_1/);
+  });
+
+  it("leaves a conversation that the provider holds to the provider", async () => {
+    await ask("openai/gpt-5", "hi", { settings: { providerOptions: { openai: { conversation: "conv_1" } } } });
+    expect(requests[0].body.store).toBeUndefined();
+  });
+
   it("names an event that does not fit, briefly", async () => {
     vi.spyOn(STREAMS, "responses").mockReturnValueOnce([{ type: "response.created", response: { id: "r" } }]);
     const { message } = await ask("openai/m").catch((error) => error);
@@ -194,8 +209,14 @@ describe("the Responses API", () => {
 });
 
 it.each(["openai/m", "anthropic/m", "openai-compatible/m"])("%s quotes an error of unknown shape", async (model) => {
-  refusals = [[400, {}, '{"detail":"The prompt is too long"}']];
-  await expect(ask(model)).rejects.toThrow('answered 400: {"detail":"The prompt is too long"}');
+  for (const body of [
+    '{"detail":"long"}',
+    '{"error":"Bad Request","message":"long"}',
+    '{"error":{"message":["long"]}}',
+  ]) {
+    refusals = [[400, {}, body]];
+    await expect(ask(model)).rejects.toThrow(`answered 400: ${body}`);
+  }
 });
 
 describe("attachments", () => {
@@ -236,21 +257,28 @@ describe("retries", () => {
     expect((await ask("ollama/m")).text).toBe("Hello");
   });
 
-  it.each(["ollama/m", "anthropic/m"])(
-    "%s reconnects once, without a retry, when a kept connection closes",
-    async (model) => {
-      const options = { settings: { maxRetries: 0 } };
-      const askOnKeptConnection = async (...script) => {
-        await ask(model);
-        await setImmediate();
-        [requests, refusals] = [[], script];
-        return ask(model, "hi", options);
-      };
-      expect((await askOnKeptConnection("drop")).text).toBe("Hello");
-      await expect(askOnKeptConnection("drop", "drop")).rejects.toThrow("Cannot connect");
-      expect(requests).toHaveLength(2);
-    },
-  );
+  it.each([
+    ["ollama/m", "drop"],
+    ["ollama/m", "reset"],
+    ["anthropic/m", "drop"],
+    ["anthropic/m", "reset"],
+  ])("%s reconnects once after a %s, which is no retry", async (model, how) => {
+    const options = { settings: { maxRetries: 0 } };
+    vi.spyOn(performance, "now").mockReturnValue(0);
+    onTestFinished(() => performance.now.mockRestore());
+    refusals = [how];
+    expect((await ask(model, "hi", options)).text).toBe("Hello");
+    refusals = [how, how];
+    await expect(ask(model, "hi", options)).rejects.toThrow("Cannot connect");
+    expect(requests).toHaveLength(4);
+  });
+
+  it("does not send again unasked what the server has held for a while", async () => {
+    vi.spyOn(performance, "now").mockImplementation(() => requests.length * 2000);
+    onTestFinished(() => performance.now.mockRestore());
+    refusals = ["drop"];
+    await expect(ask("ollama/m", "hi", { settings: { maxRetries: 0 } })).rejects.toThrow("Cannot connect");
+  });
 
   it.each([
     [500, { "retry-after-ms": "1" }, 3],

@@ -3,20 +3,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 const FIRST_BACKOFF_MS = 500;
 /** A provider that asks for a longer wait is out of quota, and the user should hear of it now. */
 const MAX_WAIT_MS = 60_000;
+/** A connection that breaks later than this was open, and the model may have worked on the request. */
+const ROUND_TRIP_MS = 500;
 
 /** The fields of the AI SDK's APICallError that matter here. */
 interface CallError {
   isRetryable?: boolean;
   responseHeaders?: Record<string, string>;
-  /** From `fetch`, or from our own poster. */
-  cause?: { code?: string; socket?: { bytesRead?: number }; reusedSocket?: boolean };
+  cause?: { code?: string };
 }
 
 /** The server had closed a kept connection, as llama.cpp does after each reply that it streams. */
-function metClosedConnection({ cause }: CallError): boolean {
-  if (cause?.code === "UND_ERR_SOCKET") return Boolean(cause.socket?.bytesRead);
-  return Boolean(cause?.reusedSocket) && (cause?.code === "ECONNRESET" || cause?.code === "EPIPE");
-}
+const metClosedConnection = ({ cause }: CallError, afterMs: number): boolean =>
+  afterMs < ROUND_TRIP_MS && ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"].includes(cause?.code ?? "");
 
 function requestedWaitMs(headers: Record<string, string> = {}): number | undefined {
   const after = headers["retry-after"];
@@ -40,11 +39,12 @@ export async function withRetries<T>(
 ): Promise<T> {
   let hasReconnected = false;
   for (let retries = 0; ; ) {
+    const began = performance.now();
     try {
       return await attempt();
     } catch (error) {
       const failed: CallError = error ?? {};
-      if (!hasReconnected && metClosedConnection(failed)) {
+      if (!hasReconnected && metClosedConnection(failed, performance.now() - began)) {
         hasReconnected = true;
         continue;
       }

@@ -50,7 +50,6 @@ export class Poster {
       request.on("error", (cause: NodeJS.ErrnoException) => {
         // From then on, whoever reads the response reports its failure.
         if (answer) return;
-        Object.assign(cause, { reusedSocket: request.reusedSocket });
         const problem = cause.message === SILENCE ? "No answer from" : "Cannot connect to";
         const message = `${problem} ${this.url.origin}: ${cause.message || cause.code}. Check that the model's server is running.`;
         reject(signal.aborted ? signal.reason : new APICallError({ ...this.#call, message, cause, isRetryable: true }));
