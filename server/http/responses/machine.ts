@@ -34,7 +34,6 @@ export class ResponseMachine {
   #difference?: Difference;
   /** Set while a lone agent's latest reply is one that the model did not finish. */
   #cutOffBy?: keyof typeof CUT_OFF_REASONS;
-  #incomplete: Response["incomplete_details"] = null;
   #error: Response["error"] = null;
   #usage: Usage = {};
   #startedAt = 0;
@@ -67,7 +66,7 @@ export class ResponseMachine {
       created_at: toSeconds(this.#startedAt),
       status: this.#status,
       error: this.#error,
-      incomplete_details: this.#incomplete,
+      incomplete_details: this.#status === "incomplete" ? this.#whyIncomplete() : null,
       model,
       output: this.#output.items,
       usage: toResponseUsage(this.#usage),
@@ -176,16 +175,14 @@ export class ResponseMachine {
 
   #end(halt: EventOf<"run_halted">, spans: readonly Span[]): void {
     const { status, error } = halt;
-    const cutOffBy = status === "completed" && this.#cutOffBy;
-    const isWhole = (status === "completed" && !cutOffBy) || status === "paused";
+    if (status !== "completed") this.#cutOffBy = undefined;
+    const isWhole = status === "completed" || status === "paused";
     for (const speaker of this.#speakers.values()) {
-      this.#closeText(speaker, isWhole ? "completed" : "incomplete");
+      this.#closeText(speaker, isWhole && !this.#cutOffBy ? "completed" : "incomplete");
       this.#closeStep(speaker, { status: "cancelled" });
     }
     this.#status = isWhole ? "completed" : status === "cancelled" ? "cancelled" : "failed";
-    if (this.#difference) this.#incomplete = { reason: "replay_differs", difference: this.#difference };
-    else if (cutOffBy) this.#incomplete = { reason: CUT_OFF_REASONS[cutOffBy] };
-    if (this.#incomplete) this.#status = "incomplete";
+    if (this.#whyIncomplete()) this.#status = "incomplete";
     if (error) this.#error = { code: "server_error", message: explain(error) };
     this.#extensions?.addSpans(spans);
     this.#extensions?.add(halt);
@@ -195,6 +192,11 @@ export class ResponseMachine {
     // OpenAI has no event for a cancelled response, and its SDK throws on one that it does not know.
     else if (!this.#extensions) this.#emit({ type: "response.incomplete", response });
     else this.#emit({ type: "response.cancelled", response, response_id: this.id, message: "The run was cancelled." });
+  }
+
+  #whyIncomplete(): Response["incomplete_details"] {
+    if (this.#difference) return { reason: "replay_differs", difference: this.#difference };
+    return this.#cutOffBy ? { reason: CUT_OFF_REASONS[this.#cutOffBy] } : null;
   }
 
   #speakerOf({ executorId }: Source): Speaker {

@@ -23,36 +23,38 @@ export function toCallOptions(request: ModelRequest, model: LanguageModel): Lang
   if (request.outputSchema) {
     const { schema, isStrict } = closeObjects(request.outputSchema);
     options.responseFormat = { type: "json", schema };
-    if (!isStrict) addDefaults(options, model, { strictJsonSchema: false });
+    if (!isStrict) {
+      const own = ownOptions(options, model);
+      if (!("strictJsonSchema" in own)) own.strictJsonSchema = false;
+    }
   }
-  if (model.provider.endsWith(".responses")) keepStateHere(options, model);
+  if (model.provider.endsWith(".responses")) {
+    const own = ownOptions(options, model);
+    // Else earlier replies go as references to the provider's copies, which expire and know nothing of edits.
+    if (!own.conversation && !own.previousResponseId) own.store ??= false;
+    if (own.store === false) prompt.forEach(dropOrphanedIds);
+  }
   return options;
 }
 
-/** Makes `defaults` the provider's options where the user has set none, and returns the result. */
-function addDefaults(options: LanguageModelV3CallOptions, { provider }: LanguageModel, defaults: JsonObject) {
+/** The options that this model's provider reads, copied into `options` so that they can be added to. */
+function ownOptions(options: LanguageModelV3CallOptions, { provider }: LanguageModel) {
   const given = options.providerOptions;
-  const own = provider.split(".")[0].replace("openai-compatible", "openaiCompatible");
+  const name = provider.split(".")[0].replace("openai-compatible", "openaiCompatible");
   // OpenAI's Responses model reads its own key under any name, and on Azure too unless that has options.
-  const key = provider.endsWith(".responses") && !(own === "azure" && given?.azure) ? "openai" : own;
-  options.providerOptions = { ...given, [key]: { ...defaults, ...given?.[key] } };
+  const key = provider.endsWith(".responses") && !(name === "azure" && given?.azure) ? "openai" : name;
+  options.providerOptions = { ...given, [key]: { ...given?.[key] } };
   return options.providerOptions[key];
 }
 
-/** By default, earlier replies go as references to the provider's copies, which expire and know nothing of edits. */
-function keepStateHere(options: LanguageModelV3CallOptions, model: LanguageModel): void {
-  const own = addDefaults(options, model, {});
-  if (!own.conversation && !own.previousResponseId) own.store ??= false;
-  if (own.store !== false) return;
-  for (const { role, content } of options.prompt) {
-    if (role !== "assistant") continue;
-    const reasoning = content.flatMap((part) =>
-      part.type === "reasoning" ? Object.values(part.providerOptions ?? {}) : [],
-    );
-    if (reasoning.length === 0 || reasoning.some((data) => data.reasoningEncryptedContent)) continue;
-    // Such reasoning cannot go back, and the API may refuse a message's id without its reasoning.
-    for (const part of content) if (part.type === "text") part.providerOptions = undefined;
-  }
+/** Reasoning that is neither stored nor encrypted cannot go back, and the API may refuse its message's id without it. */
+function dropOrphanedIds({ role, content }: LanguageModelV3Message): void {
+  if (role !== "assistant") return;
+  const reasoning = content.flatMap((part) =>
+    part.type === "reasoning" ? Object.values(part.providerOptions ?? {}) : [],
+  );
+  if (reasoning.length === 0 || reasoning.some((data) => data.reasoningEncryptedContent)) return;
+  for (const part of content) if (part.type === "text") part.providerOptions = undefined;
 }
 
 export function toPromptMessage(message: Message, spec: string): LanguageModelV3Message {
